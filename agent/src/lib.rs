@@ -1,0 +1,1 @@
+//! The JVMTI agent, libwiretap.so.

@@ -1,0 +1,3 @@
+//! Times the workloads under each recorder.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Reads JVM class files and splices code into their methods.

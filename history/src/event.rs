@@ -1,0 +1,231 @@
+//! One thing that a program did.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A thread's number: 0 is `main`, and the others count up as they are started or first met.
+pub type ThreadId = u32;
+/// An object's number, unique for the run. 0 is `null`, and the holder of static fields.
+pub type ObjectId = u64;
+/// A line of `methods.txt`, counted from 0.
+pub type MethodId = u32;
+/// A line of `instructions.txt`, counted from 0.
+pub type SiteId = u32;
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $kind:ident = $code:literal $name:literal,)*) => {
+        /// What an [`Event`] reports. Each kind names the parts that it uses; the others are 0.
+        ///
+        /// The codes are stored in histories. Codes up to 63 are free for new kinds.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
+        pub enum Kind {
+            $($(#[$doc])* $kind = $code,)*
+        }
+
+        impl Kind {
+            /// Every kind, in order of code.
+            pub const ALL: &[Kind] = &[$(Kind::$kind,)*];
+
+            /// The name that commands print.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Kind::$kind => $name,)*
+                }
+            }
+
+            /// The kind with this code, if this release knows one.
+            #[inline]
+            pub const fn from_code(code: u8) -> Option<Kind> {
+                match code {
+                    $($code => Some(Kind::$kind),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    /// The thread passed a preemption point. This only advances the [`Position`], and is not counted as an event.
+    Point = 0 "point",
+    /// A method began: method, and as object its receiver (0 if it is static or a constructor).
+    Enter = 1 "enter",
+    /// A method returned: method.
+    Exit = 2 "exit",
+    /// An exception left a method: method.
+    Unwind = 3 "unwind",
+    /// An exception handler began: site.
+    Catch = 4 "catch",
+    /// A call is about to be made: site.
+    Call = 5 "call",
+    /// A call returned normally: site.
+    Return = 6 "return",
+    /// An array was made, or a constructor called after `new` returned: site, object, and as index an array's length.
+    Allocate = 7 "allocate",
+    /// A field was read: site, object, value.
+    ReadField = 8 "read-field",
+    /// A field was written: site, object, value.
+    WriteField = 9 "write-field",
+    /// An array element was read: site, object, index, value.
+    ReadElement = 10 "read-element",
+    /// An array element was written: site, object, index, value.
+    WriteElement = 11 "write-element",
+    /// A conditional jump: site, and as value 1 if it is taken.
+    Branch = 12 "branch",
+    /// A switch: site, and as value the key that selects the case.
+    Switch = 13 "switch",
+    /// The thread wants a monitor: site, object.
+    Request = 14 "request",
+    /// The thread has a monitor: site, object. With parallel threads, the value rises with each
+    /// `Acquire` and `Wake` of that monitor, and so orders them.
+    Acquire = 15 "acquire",
+    /// The thread left a monitor: site, object.
+    Release = 16 "release",
+    /// `Object.wait` gives up every level of a monitor: object. Untraced code may have entered it.
+    Wait = 17 "wait",
+    /// `Object.wait` has its monitor back, whether it returns or throws: object, and a value as for `Acquire`.
+    Wake = 18 "wake",
+    /// `Object.notify`: object.
+    Notify = 19 "notify",
+    /// `Object.notifyAll`: object.
+    NotifyAll = 20 "notify-all",
+    /// The thread started another: as value the other's number.
+    Fork = 21 "fork",
+    /// The thread's first event.
+    Begin = 22 "begin",
+    /// The thread's last event. Threads that still run when the JVM exits have none.
+    End = 23 "end",
+    /// `Thread.join` found a thread ended: as value that thread's number.
+    Join = 24 "join",
+    /// A method began for the first time in the run: method. Delivered at once, ahead of buffered
+    /// events, and never stored in a history.
+    FirstEntry = 25 "first-entry",
+}
+
+/// A set of [`Kind`]s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Kinds(u64);
+
+impl Kinds {
+    /// The empty set.
+    pub const NONE: Kinds = Kinds(0);
+    /// What a history with events holds: `Point` to `Join`. Only these advance a position's ordinal, so
+    /// kinds added later do not move positions.
+    pub const HISTORY: Kinds = Kinds((2 << Kind::Join as u8) - 1);
+
+    /// The set of these kinds.
+    pub const fn of(mut kinds: &[Kind]) -> Kinds {
+        let mut bits = 0;
+        while let [kind, rest @ ..] = kinds {
+            bits |= 1 << *kind as u8;
+            kinds = rest;
+        }
+        Kinds(bits)
+    }
+
+    /// Whether the set has `kind`.
+    #[inline]
+    pub const fn contains(self, kind: Kind) -> bool {
+        self.0 >> kind as u8 & 1 != 0
+    }
+
+    /// The kinds in either set.
+    pub const fn union(self, other: Kinds) -> Kinds {
+        Kinds(self.0 | other.0)
+    }
+
+    /// The kinds in this set and not in `other`.
+    pub const fn without(self, other: Kinds) -> Kinds {
+        Kinds(self.0 & !other.0)
+    }
+
+    /// Whether the sets share a kind.
+    pub const fn intersects(self, other: Kinds) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// The members, in order of code.
+    pub fn iter(self) -> impl Iterator<Item = Kind> {
+        Kind::ALL.iter().copied().filter(move |&kind| self.contains(kind))
+    }
+}
+
+/// One event, laid out as the probes in the traced program write it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Event {
+    /// The kind's code above [`Event::SUBJECT_BITS`] bits of method or site id.
+    pub tag: u32,
+    /// An array index or length.
+    pub index: u32,
+    /// The object acted on.
+    pub object: ObjectId,
+    /// An [`ObjectId`], the raw bits of a `double` or (zero-extended) a `float`, or a sign-extended integer.
+    pub value: u64,
+}
+
+impl Event {
+    /// How many bits a method or site id may have.
+    pub const SUBJECT_BITS: u32 = 26;
+
+    /// The tag of an event of `kind` about the method or site `subject`.
+    #[inline]
+    pub const fn tag(kind: Kind, subject: u32) -> u32 {
+        (kind as u32) << Self::SUBJECT_BITS | subject
+    }
+
+    /// An event whose other parts are 0.
+    #[inline]
+    pub const fn new(kind: Kind, subject: u32) -> Event {
+        Event { tag: Self::tag(kind, subject), index: 0, object: 0, value: 0 }
+    }
+
+    /// What happened. Neither probes nor readers yield a tag with an unknown code; one reads as `Point`.
+    #[inline]
+    pub fn kind(&self) -> Kind {
+        Kind::from_code((self.tag >> Self::SUBJECT_BITS) as u8).unwrap_or(Kind::Point)
+    }
+
+    /// The [`MethodId`] or [`SiteId`], as the kind says.
+    #[inline]
+    pub fn subject(&self) -> u32 {
+        self.tag & ((1 << Self::SUBJECT_BITS) - 1)
+    }
+}
+
+/// Consecutive events of one thread.
+#[derive(Clone, Copy, Debug)]
+pub struct Batch<'a> {
+    /// Whose events these are.
+    pub thread: ThreadId,
+    /// The events, in program order.
+    pub events: &'a [Event],
+}
+
+/// A moment in a replayable run, printed as `point.ordinal`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Position {
+    /// How many preemption points all threads have passed.
+    pub point: u64,
+    /// How many events have happened since the last of them.
+    pub ordinal: u64,
+}
+
+impl Position {
+    /// Moves past `event`.
+    #[inline]
+    pub fn advance(&mut self, event: &Event) {
+        match event.kind() {
+            Kind::Point => *self = Position { point: self.point + 1, ordinal: 0 },
+            kind => self.ordinal += u64::from(Kinds::HISTORY.contains(kind)),
+        }
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.point, self.ordinal)
+    }
+}

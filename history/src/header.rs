@@ -1,0 +1,66 @@
+//! What is known about a run before it starts.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use crate::Kinds;
+
+/// The first block of a history.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Header {
+    /// Names the recording. A history written by replaying it has the same id.
+    pub recording: u128,
+    /// Whether a replay wrote this history.
+    pub replayed: bool,
+    /// The Wiretap release that wrote it.
+    pub writer: String,
+    /// The user and machine that recorded it, as `uid@host`.
+    pub origin: String,
+    /// When the recording began, in milliseconds since 1970.
+    pub started: u64,
+    /// The JVM's name and build.
+    pub jvm: String,
+    /// How the JVM was started.
+    pub launch: Launch,
+    /// How the threads ran.
+    pub threads: Threads,
+    /// Seeds the schedule and the identity hashes.
+    pub seed: u64,
+    /// Where threads could be preempted.
+    pub points: PointScope,
+    /// The kinds of event that the history holds.
+    pub kinds: Kinds,
+}
+
+/// A JVM's command line and surroundings, Wiretap's own options included.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Launch {
+    /// The launcher's absolute path.
+    pub executable: PathBuf,
+    /// Its arguments, without its own name.
+    pub arguments: Vec<OsString>,
+    /// The working directory.
+    pub directory: PathBuf,
+    /// The variables that the JVM itself reads, such as `JAVA_TOOL_OPTIONS` and `LANG`; `None` if unset.
+    pub environment: Vec<(OsString, Option<OsString>)>,
+}
+
+/// How a run's threads share the processors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Threads {
+    /// One at a time. The events are in their true total order, and the run can be replayed.
+    Serial,
+    /// As without Wiretap. Only the order within each thread and on each monitor is known.
+    Parallel,
+}
+
+/// The rule that places preemption points in a method's original bytecode.
+///
+/// A rule never changes once released, since stored schedules count its points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PointScope {
+    /// The places where races usually show.
+    Default,
+    /// Every heap access too.
+    All,
+}

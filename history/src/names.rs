@@ -1,0 +1,259 @@
+//! The classes of a run, which give ids their meaning.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::{MethodId, SiteId};
+
+/// A line of `fields.txt`, counted from 0.
+pub type FieldId = u32;
+/// A class loader's number; 0 is the boot loader.
+pub type LoaderId = u32;
+
+/// A piece of a class's [`strings`](Class::strings).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Text {
+    /// The byte offset.
+    pub start: u32,
+    /// The length in bytes.
+    pub len: u32,
+}
+
+/// One definition of a class. Its members and sites have consecutive ids.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Class {
+    /// Holds every [`Text`] of the class.
+    pub strings: String,
+    /// The internal name, such as `java/lang/String`.
+    pub name: Text,
+    /// The superclass's internal name; empty for `java/lang/Object`.
+    pub superclass: Text,
+    /// The direct superinterfaces' internal names.
+    pub interfaces: Vec<Text>,
+    /// The source file's name; empty if unknown.
+    pub source_file: Text,
+    /// The defining loader, then its parent and so on, ending with the boot loader.
+    pub loaders: Vec<LoaderId>,
+    /// Whether the class is the program's. The JDK's are listed but not traced.
+    pub traced: bool,
+    /// The CRC-32 of a traced class's original bytes.
+    pub checksum: u32,
+    /// The id of `methods[0]`.
+    pub first_method: MethodId,
+    /// The declared methods.
+    pub methods: Vec<Member>,
+    /// The id of `fields[0]`.
+    pub first_field: FieldId,
+    /// The declared fields.
+    pub fields: Vec<Member>,
+    /// The id of `sites[0]`.
+    pub first_site: SiteId,
+    /// The probed instructions.
+    pub sites: Vec<Site>,
+}
+
+/// A declared field or method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Member {
+    /// The access flags of JVMS §4.5 or §4.6.
+    pub access: u16,
+    /// The simple name.
+    pub name: Text,
+    /// The descriptor.
+    pub descriptor: Text,
+    /// A traced method's first source line; otherwise, or if unknown, 0.
+    pub line: u16,
+}
+
+impl Member {
+    /// Whether this field is volatile.
+    pub fn is_volatile(&self) -> bool {
+        self.access & 0x0040 != 0
+    }
+
+    /// Whether this method is native.
+    pub fn is_native(&self) -> bool {
+        self.access & 0x0100 != 0
+    }
+}
+
+/// A field or method as an instruction spells it, perhaps through a subclass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MemberRef {
+    /// The named class.
+    pub owner: Text,
+    /// The simple name.
+    pub name: Text,
+    /// The descriptor.
+    pub descriptor: Text,
+}
+
+/// A probed instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Site {
+    /// An index into the class's methods.
+    pub method: u16,
+    /// The offset in the original bytecode; -1 for the monitor of a synchronized method.
+    pub offset: i32,
+    /// The source line; 0 if unknown.
+    pub line: u16,
+    /// What the instruction does.
+    pub operation: Operation,
+}
+
+/// What happens at a [`Site`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    /// A read or write of a field.
+    Field(MemberRef),
+    /// A read or write of an array element.
+    Element(ValueType),
+    /// A call.
+    Call(MemberRef),
+    /// A constructor's call of `super(...)` or `this(...)`.
+    SuperCall(MemberRef),
+    /// An allocation of the class or array type with this internal name.
+    Allocate(Text),
+    /// A conditional jump or a switch.
+    Jump,
+    /// The entry or exit of a monitor.
+    Monitor,
+    /// The start of an exception handler.
+    Handler,
+}
+
+/// The type of an event's value. Each code is the type's first character in a descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+#[allow(missing_docs)]
+pub enum ValueType {
+    Boolean = b'Z',
+    /// Also the elements of a `boolean[]`, since both use the same instructions.
+    Byte = b'B',
+    Char = b'C',
+    Short = b'S',
+    Int = b'I',
+    Long = b'J',
+    Float = b'F',
+    Double = b'D',
+    Reference = b'L',
+}
+
+impl ValueType {
+    /// The type whose descriptor starts with `first`.
+    pub fn from_descriptor(first: u8) -> Option<ValueType> {
+        use ValueType::*;
+        let code = if first == b'[' { b'L' } else { first };
+        [Boolean, Byte, Char, Short, Int, Long, Float, Double, Reference]
+            .into_iter()
+            .find(|&t| t as u8 == code)
+    }
+}
+
+impl Class {
+    /// Stores `text` with the class.
+    pub fn add_text(&mut self, text: &str) -> Text {
+        let start = self.strings.len() as u32;
+        self.strings.push_str(text);
+        Text { start, len: text.len() as u32 }
+    }
+
+    /// The characters of `text`; none if it is not this class's.
+    pub fn text(&self, text: Text) -> &str {
+        let start = text.start as usize;
+        self.strings.get(start..start + text.len as usize).unwrap_or_default()
+    }
+
+    /// The internal name.
+    pub fn name(&self) -> &str {
+        self.text(self.name)
+    }
+
+    /// Appends `owner.name:descriptor`, the spelling of `methods.txt` and `fields.txt`.
+    pub fn spell(&self, member: &Member, out: &mut String) {
+        out.extend([self.name(), ".", self.text(member.name), ":", self.text(member.descriptor)]);
+    }
+}
+
+/// The classes defined so far, in order of definition.
+#[derive(Clone, Debug, Default)]
+pub struct Names {
+    classes: Vec<Arc<Class>>,
+    by_name: FxHashMap<Box<str>, Vec<u32>>,
+}
+
+impl Names {
+    /// Adds a class whose ids follow those of the classes before it.
+    pub fn push(&mut self, class: Arc<Class>) {
+        self.by_name.entry(class.name().into()).or_default().push(self.classes.len() as u32);
+        self.classes.push(class);
+    }
+
+    /// All classes, in order of definition.
+    pub fn classes(&self) -> &[Arc<Class>] {
+        &self.classes
+    }
+
+    /// The classes with this internal name: one for each loader or redefinition.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &Class> + Clone {
+        self.by_name.get(name).into_iter().flatten().map(|&index| &*self.classes[index as usize])
+    }
+
+    /// A method and its class.
+    pub fn method(&self, id: MethodId) -> Option<(&Class, &Member)> {
+        self.find(id, |class| (class.first_method, &class.methods))
+    }
+
+    /// A field and its class.
+    pub fn field(&self, id: FieldId) -> Option<(&Class, &Member)> {
+        self.find(id, |class| (class.first_field, &class.fields))
+    }
+
+    /// A site and its class.
+    pub fn site(&self, id: SiteId) -> Option<(&Class, &Site)> {
+        self.find(id, |class| (class.first_site, &class.sites))
+    }
+
+    /// The method that contains a site.
+    pub fn method_of(&self, site: SiteId) -> Option<MethodId> {
+        self.site(site).map(|(class, site)| class.first_method + u32::from(site.method))
+    }
+
+    /// The declared field that a site accesses. Ask once the site has run, so that its classes are defined.
+    pub fn field_of(&self, site: SiteId) -> Option<FieldId> {
+        let (class, &Site { operation: Operation::Field(field), .. }) = self.site(site)? else { return None };
+        let wanted = (class.text(field.name), class.text(field.descriptor));
+        // JVMS §5.4.3.2: the class itself, then its interfaces, then its superclass.
+        let mut pending = vec![self.resolve(class, field.owner)?];
+        let mut searched: Vec<&Class> = Vec::new();
+        while let Some(owner) = pending.pop() {
+            if searched.iter().any(|&seen| std::ptr::eq(seen, owner)) {
+                continue;
+            }
+            searched.push(owner);
+            let declared =
+                |member: &Member| (owner.text(member.name), owner.text(member.descriptor)) == wanted;
+            if let Some(index) = owner.fields.iter().position(declared) {
+                return Some(owner.first_field + index as u32);
+            }
+            let supertypes = owner.interfaces.iter().chain([&owner.superclass]);
+            pending.extend(supertypes.rev().filter_map(|&name| self.resolve(owner, name)));
+        }
+        None
+    }
+
+    /// The class that `name` means inside `from`: that of the nearest loader, or else the first defined.
+    fn resolve(&self, from: &Class, name: Text) -> Option<&Class> {
+        let mut candidates = self.named(from.text(name));
+        let defined_by = |loader| candidates.clone().find(|class| class.loaders.first() == Some(loader));
+        from.loaders.iter().find_map(defined_by).or_else(|| candidates.next())
+    }
+
+    fn find<T>(&self, id: u32, table: impl Fn(&Class) -> (u32, &Vec<T>)) -> Option<(&Class, &T)> {
+        let class =
+            &self.classes[self.classes.partition_point(|class| table(class).0 <= id).checked_sub(1)?];
+        let (first, entries) = table(class);
+        Some((class, entries.get(id.checked_sub(first)? as usize)?))
+    }
+}

@@ -1,0 +1,135 @@
+//! What a history holds beside events: the schedule, the inputs and notes on the run.
+
+use std::ffi::OsString;
+
+use crate::{SiteId, ThreadId};
+
+/// One scheduling decision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HandOver {
+    /// The thread that stops running; `None` if none was running.
+    pub thread: Option<ThreadId>,
+    /// How many points all threads have passed.
+    pub point: u64,
+    /// How many times threads have entered the scheduler since that point.
+    pub ordinal: u32,
+    /// Why the thread stops, which is also its state until it runs again.
+    pub reason: Reason,
+    /// The thread that runs next; `None` if all are blocked.
+    pub next: Option<ThreadId>,
+    /// A hash of the run so far, which a replay must match.
+    pub check: u32,
+    /// Microseconds since the recording began.
+    pub micros: u64,
+}
+
+/// Why a [`HandOver`] happens. The codes are stored in histories.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Reason {
+    /// The thread's slice ended at a point.
+    Preempted = 0,
+    /// It called `Thread.yield`, or started or woke another thread.
+    Yielded = 1,
+    /// It needs a monitor that another thread holds.
+    Contended = 2,
+    /// It is in `Object.wait`.
+    Waiting = 3,
+    /// It is in `LockSupport.park`.
+    Parked = 4,
+    /// It is in `Thread.sleep`.
+    Sleeping = 5,
+    /// It is in a call to the operating system.
+    InSystemCall = 6,
+    /// It blocked inside the JVM or in native code that Wiretap does not know.
+    Stalled = 7,
+    /// It ended.
+    Ended = 8,
+    /// No thread was running, and one can again.
+    Resumed = 9,
+    /// The JVM is exiting.
+    Exited = 10,
+}
+
+/// One value that reached the program from outside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Input<'a> {
+    /// Where it came from.
+    pub source: Source,
+    /// The value, or a checksum for the sources that are only checked.
+    pub value: i64,
+    /// Further data; empty for most sources.
+    pub bytes: &'a [u8],
+}
+
+/// Where an [`Input`] came from. The codes are stored in histories.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Source {
+    /// `System.nanoTime`.
+    NanoTime = 0,
+    /// `System.currentTimeMillis`.
+    CurrentTimeMillis = 1,
+    /// The clock behind `Instant.now`.
+    Instant = 2,
+    /// A figure about the process or machine, such as free memory or the number of processors.
+    RuntimeFigure = 3,
+    /// Bytes from the operating system's random device.
+    Entropy = 4,
+    /// The order in which reflection listed a class's methods or constructors.
+    MemberOrder = 5,
+    /// A checksum of data read from a file, pipe or socket.
+    ReadCheck = 6,
+    /// A checksum of a file's metadata or a directory's entries.
+    MetadataCheck = 7,
+    /// A checksum of bytes written to standard output or error.
+    OutputCheck = 8,
+    /// What the garbage collector did to a weak, soft or phantom reference.
+    Reference = 9,
+}
+
+/// A fact learnt during the run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Note {
+    /// A thread got its number.
+    Thread {
+        /// Its number.
+        thread: ThreadId,
+        /// Its name at that moment.
+        name: String,
+    },
+    /// The program read an environment variable.
+    Variable {
+        /// The variable.
+        name: OsString,
+        /// Its value; `None` if unset.
+        value: Option<OsString>,
+    },
+    /// The program read the whole environment: no variable was set but those noted.
+    WholeEnvironment,
+    /// Reflection, a handle or native code got access to the fields of the class with this internal name.
+    ExposedClass(String),
+    /// The field write at this site can happen without an event.
+    UnrecordedWrite(SiteId),
+    /// Some code was not traced; this is a line of `skipped.txt`.
+    Skipped {
+        /// The class or method.
+        what: String,
+        /// Why.
+        reason: String,
+    },
+    /// From this point on, a replay may diverge.
+    Inexact {
+        /// The count of points.
+        point: u64,
+        /// Why.
+        reason: String,
+    },
+}
+
+/// How a run ended. A history without one was cut.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ending {
+    /// The process's exit status, where the platform tells it.
+    pub status: Option<i32>,
+}

@@ -1,0 +1,1 @@
+//! The Recorder trait and the recorders that ship with Wiretap.

@@ -1,0 +1,3 @@
+//! Records, replays and inspects runs of JVM programs.
+
+fn main() {}
