@@ -1,0 +1,9 @@
+//! Following values through the stack and the locals, without running anything.
+//!
+//! One [`machine`] moves the values. [`construction`] runs it on objects that await their constructors, and
+//! [`types`] on the verifier's types.
+
+pub(crate) mod construction;
+mod effect;
+pub(crate) mod machine;
+pub(crate) mod types;
