@@ -185,7 +185,13 @@ impl Event {
     /// What happened. Neither probes nor readers yield a tag with an unknown code; one reads as `Point`.
     #[inline]
     pub fn kind(&self) -> Kind {
-        Kind::from_code((self.tag >> Self::SUBJECT_BITS) as u8).unwrap_or(Kind::Point)
+        Kind::from_code(self.code()).unwrap_or(Kind::Point)
+    }
+
+    /// The kind's code, which is below 64.
+    #[inline]
+    pub fn code(&self) -> u8 {
+        (self.tag >> Self::SUBJECT_BITS) as u8
     }
 
     /// The [`MethodId`] or [`SiteId`], as the kind says.

@@ -3,12 +3,18 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Kinds;
+use crate::format::header as stored;
 
 /// The first block of a history.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// It is stored as JSON under these names. A field that is added needs `#[serde(default)]`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     /// Names the recording. A history written by replaying it has the same id.
+    #[serde(with = "stored")]
     pub recording: u128,
     /// Whether a replay wrote this history.
     pub replayed: bool,
@@ -29,24 +35,30 @@ pub struct Header {
     /// Where threads could be preempted.
     pub points: PointScope,
     /// The kinds of event that the history holds.
+    #[serde(with = "stored")]
     pub kinds: Kinds,
 }
 
 /// A JVM's command line and surroundings, Wiretap's own options included.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Launch {
     /// The launcher's absolute path.
+    #[serde(with = "stored")]
     pub executable: PathBuf,
     /// Its arguments, without its own name.
+    #[serde(with = "stored")]
     pub arguments: Vec<OsString>,
     /// The working directory.
+    #[serde(with = "stored")]
     pub directory: PathBuf,
     /// The variables that the JVM itself reads, such as `JAVA_TOOL_OPTIONS` and `LANG`; `None` if unset.
+    #[serde(with = "stored")]
     pub environment: Vec<(OsString, Option<OsString>)>,
 }
 
 /// How a run's threads share the processors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Threads {
     /// One at a time. The events are in their true total order, and the run can be replayed.
     Serial,
@@ -57,7 +69,8 @@ pub enum Threads {
 /// The rule that places preemption points in a method's original bytecode.
 ///
 /// A rule never changes once released, since stored schedules count its points.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum PointScope {
     /// The places where races usually show.
     Default,

@@ -1,13 +1,27 @@
 //! Wiretap's events, names and history files. `docs/history-format.md` describes the bytes.
 
 mod call_stack;
+mod checkpoint;
+mod error;
 mod event;
+mod format;
 mod header;
 mod names;
+mod read;
 mod run_log;
+#[cfg(test)]
+mod tests;
+mod write;
 
 pub use call_stack::{CallStack, Frame};
+pub use checkpoint::{Checkpoint, MonitorEntry, ThreadState};
+pub use error::{Error, Problem};
 pub use event::{Batch, Event, Kind, Kinds, MethodId, ObjectId, Position, SiteId, ThreadId};
 pub use header::{Header, Launch, PointScope, Threads};
 pub use names::{Class, FieldId, LoaderId, Member, MemberRef, Names, Operation, Site, Text, ValueType};
+pub use read::{EventReader, History, InputReader, ScheduleReader};
 pub use run_log::{Ending, HandOver, Input, Note, Reason, Source};
+pub use write::{EventWriter, InputWriter, Journals, NoteWriter, ScheduleWriter, Writer};
+
+/// The name of the history in an output folder.
+pub const FILE_NAME: &str = "wiretap.hist";

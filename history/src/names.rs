@@ -217,7 +217,7 @@ impl Names {
 
     /// The method that contains a site.
     pub fn method_of(&self, site: SiteId) -> Option<MethodId> {
-        self.site(site).map(|(class, site)| class.first_method + u32::from(site.method))
+        self.site(site).and_then(|(class, site)| class.first_method.checked_add(site.method.into()))
     }
 
     /// The declared field that a site accesses. Ask once the site has run, so that its classes are defined.
@@ -235,7 +235,7 @@ impl Names {
             let declared =
                 |member: &Member| (owner.text(member.name), owner.text(member.descriptor)) == wanted;
             if let Some(index) = owner.fields.iter().position(declared) {
-                return Some(owner.first_field + index as u32);
+                return owner.first_field.checked_add(index as u32);
             }
             let supertypes = owner.interfaces.iter().chain([&owner.superclass]);
             pending.extend(supertypes.rev().filter_map(|&name| self.resolve(owner, name)));
@@ -255,5 +255,76 @@ impl Names {
             &self.classes[self.classes.partition_point(|class| table(class).0 <= id).checked_sub(1)?];
         let (first, entries) = table(class);
         Some((class, entries.get(id.checked_sub(first)? as usize)?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Defines a class with `int` fields, whose sites read `owner.name`. `supertypes` starts with the superclass.
+    fn define(
+        names: &mut Names,
+        (name, loaders): (&str, &[LoaderId]),
+        supertypes: &[&str],
+        fields: &[&str],
+        reads: &[(&str, &str)],
+    ) {
+        let mut class = Class { loaders: loaders.into(), ..Class::default() };
+        if let Some(last) = names.classes().last() {
+            class.first_field = last.first_field + last.fields.len() as u32;
+            class.first_site = last.first_site + last.sites.len() as u32;
+        }
+        class.name = class.add_text(name);
+        class.superclass = class.add_text(supertypes.first().unwrap_or(&""));
+        class.interfaces = supertypes.iter().skip(1).map(|name| class.add_text(name)).collect();
+        let descriptor = class.add_text("I");
+        for name in fields {
+            let name = class.add_text(name);
+            class.fields.push(Member { access: 0, name, descriptor, line: 0 });
+        }
+        for (owner, name) in reads {
+            let field = MemberRef { owner: class.add_text(owner), name: class.add_text(name), descriptor };
+            class.sites.push(Site { method: 0, offset: 0, line: 0, operation: Operation::Field(field) });
+        }
+        names.push(Arc::new(class));
+    }
+
+    #[test]
+    fn a_field_is_sought_in_the_class_then_its_interfaces_then_its_superclass() {
+        let names = &mut Names::default();
+        define(names, ("Base", &[0]), &[], &["own", "shared", "inherited"], &[]);
+        define(names, ("First", &[0]), &[], &["shared"], &[]);
+        define(names, ("Second", &[0]), &[], &["shared"], &[]);
+        let reads = ["own", "shared", "inherited", "absent"].map(|field| ("Sub", field));
+        define(names, ("Sub", &[0]), &["Base", "First", "Second"], &["own"], &reads);
+        assert_eq!([0, 1, 2, 3, 4].map(|site| names.field_of(site)), [Some(5), Some(3), Some(2), None, None]);
+    }
+
+    #[test]
+    fn an_owner_is_that_of_the_nearest_loader_or_else_the_first_defined() {
+        let names = &mut Names::default();
+        define(names, ("Twin", &[1, 0]), &[], &["x"], &[]);
+        define(names, ("Twin", &[2, 0]), &[], &["x"], &[]);
+        define(names, ("Child", &[3, 2, 0]), &[], &[], &[("Twin", "x")]);
+        define(names, ("Stranger", &[4, 0]), &[], &[], &[("Twin", "x"), ("Undefined", "x")]);
+        assert_eq!([0, 1, 2].map(|site| names.field_of(site)), [Some(1), Some(0), None]);
+    }
+
+    #[test]
+    fn a_cycle_of_superclasses_ends_the_search() {
+        let names = &mut Names::default();
+        define(names, ("Hen", &[0]), &["Egg"], &[], &[("Hen", "x")]);
+        define(names, ("Egg", &[0]), &["Hen"], &[], &[]);
+        assert_eq!(names.field_of(0), None);
+    }
+
+    #[test]
+    fn classes_without_members_own_no_ids() {
+        let names = &mut Names::default();
+        for (name, fields) in [("Before", &[][..]), ("Owner", &["x"]), ("After", &[])] {
+            define(names, (name, &[0]), &[], fields, &[]);
+        }
+        assert_eq!([0, 1].map(|id| names.field(id).map(|(class, _)| class.name())), [Some("Owner"), None]);
     }
 }

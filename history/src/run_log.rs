@@ -51,6 +51,23 @@ pub enum Reason {
     Exited = 10,
 }
 
+impl Reason {
+    /// Every reason, in order of code.
+    pub const ALL: &[Reason] = &[
+        Reason::Preempted,
+        Reason::Yielded,
+        Reason::Contended,
+        Reason::Waiting,
+        Reason::Parked,
+        Reason::Sleeping,
+        Reason::InSystemCall,
+        Reason::Stalled,
+        Reason::Ended,
+        Reason::Resumed,
+        Reason::Exited,
+    ];
+}
+
 /// One value that reached the program from outside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Input<'a> {
@@ -86,6 +103,22 @@ pub enum Source {
     OutputCheck = 8,
     /// What the garbage collector did to a weak, soft or phantom reference.
     Reference = 9,
+}
+
+impl Source {
+    /// Every source, in order of code.
+    pub const ALL: &[Source] = &[
+        Source::NanoTime,
+        Source::CurrentTimeMillis,
+        Source::Instant,
+        Source::RuntimeFigure,
+        Source::Entropy,
+        Source::MemberOrder,
+        Source::ReadCheck,
+        Source::MetadataCheck,
+        Source::OutputCheck,
+        Source::Reference,
+    ];
 }
 
 /// A fact learnt during the run.

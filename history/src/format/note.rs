@@ -1,0 +1,71 @@
+//! Notes. Each is wrapped in its length, so that later releases can add types and fields.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+
+use super::wire::{Cursor, Put};
+use crate::Note;
+use crate::error::Flaw;
+
+const THREAD: u64 = 0;
+const VARIABLE: u64 = 1;
+const WHOLE_ENVIRONMENT: u64 = 2;
+const EXPOSED_CLASS: u64 = 3;
+const UNRECORDED_WRITE: u64 = 4;
+const SKIPPED: u64 = 5;
+const INEXACT: u64 = 6;
+
+pub fn encode(note: &Note, out: &mut Vec<u8>) {
+    let mut body = Vec::new();
+    match note {
+        Note::Thread { thread, name } => {
+            body.put_number(THREAD);
+            body.put_number(*thread);
+            body.put_bytes(name);
+        }
+        Note::Variable { name, value } => {
+            body.put_number(VARIABLE);
+            body.put_bytes(name.as_bytes());
+            body.put_option(value.as_ref(), |body, value| body.put_bytes(value.as_bytes()));
+        }
+        Note::WholeEnvironment => body.put_number(WHOLE_ENVIRONMENT),
+        Note::ExposedClass(name) => {
+            body.put_number(EXPOSED_CLASS);
+            body.put_bytes(name);
+        }
+        Note::UnrecordedWrite(site) => {
+            body.put_number(UNRECORDED_WRITE);
+            body.put_number(*site);
+        }
+        Note::Skipped { what, reason } => {
+            body.put_number(SKIPPED);
+            body.put_bytes(what);
+            body.put_bytes(reason);
+        }
+        Note::Inexact { point, reason } => {
+            body.put_number(INEXACT);
+            body.put_number(*point);
+            body.put_bytes(reason);
+        }
+    }
+    out.put_bytes(body);
+}
+
+/// The next note; `None` if its type is from a later release.
+pub fn decode(from: &mut Cursor) -> Result<Option<Note>, Flaw> {
+    let mut body = Cursor(from.bytes()?);
+    Ok(Some(match body.number()? {
+        THREAD => Note::Thread { thread: body.number()?, name: body.string()? },
+        VARIABLE => Note::Variable { name: os_string(&mut body)?, value: body.option(os_string)? },
+        WHOLE_ENVIRONMENT => Note::WholeEnvironment,
+        EXPOSED_CLASS => Note::ExposedClass(body.string()?),
+        UNRECORDED_WRITE => Note::UnrecordedWrite(body.number()?),
+        SKIPPED => Note::Skipped { what: body.string()?, reason: body.string()? },
+        INEXACT => Note::Inexact { point: body.number()?, reason: body.string()? },
+        _ => return Ok(None),
+    }))
+}
+
+fn os_string(from: &mut Cursor) -> Result<OsString, Flaw> {
+    Ok(OsStr::from_bytes(from.bytes()?).into())
+}

@@ -1,0 +1,126 @@
+//! Reading a history, whether it is finished or cut.
+
+mod blocks;
+mod contents;
+mod events;
+mod file;
+mod records;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use events::EventReader;
+pub use records::{InputReader, ScheduleReader};
+
+use crate::format::block::BlockType;
+use crate::format::{checkpoint, class, note};
+use crate::{Checkpoint, Ending, Error, FILE_NAME, Header, Names, Note, Position};
+use blocks::Blocks;
+use contents::Contents;
+use file::HistoryFile;
+use records::Records;
+
+/// An open history. Its readers are independent of it and of each other.
+#[derive(Clone, Debug)]
+pub struct History {
+    contents: Arc<Contents>,
+}
+
+impl History {
+    /// Opens a history, or the one in a folder. A cut history is read up to its last whole block.
+    pub fn open(path: &Path) -> Result<History, Error> {
+        let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
+        Ok(History { contents: Arc::new(Contents::read(HistoryFile::open(path)?)?) })
+    }
+
+    /// The file's path.
+    pub fn path(&self) -> &Path {
+        &self.contents.file.path
+    }
+
+    /// What was known about the run before it started.
+    pub fn header(&self) -> &Header {
+        &self.contents.header
+    }
+
+    /// The file's size in bytes when it was opened.
+    pub fn size(&self) -> u64 {
+        self.contents.file.size
+    }
+
+    /// How the run ended; `None` if the history is cut.
+    pub fn ending(&self) -> Option<Ending> {
+        self.contents.ending
+    }
+
+    /// How many events the history holds, `Point`s not counted.
+    pub fn event_count(&self) -> u64 {
+        self.contents.index.events
+    }
+
+    /// Reads the classes.
+    pub fn names(&self) -> Result<Names, Error> {
+        let mut classes = Records::<()>::new(&self.contents, BlockType::CLASSES);
+        let mut names = Names::default();
+        while let Some(class) = classes.next(|(), from| class::decode(from))? {
+            names.push(Arc::new(class));
+        }
+        Ok(names)
+    }
+
+    /// Reads the notes, but for those that only later releases know.
+    pub fn notes(&self) -> Result<Vec<Note>, Error> {
+        let mut records = Records::<()>::new(&self.contents, BlockType::NOTES);
+        let mut notes = Vec::new();
+        while let Some(note) = records.next(|(), from| note::decode(from))? {
+            notes.extend(note);
+        }
+        Ok(notes)
+    }
+
+    /// Starts reading the hand-overs.
+    pub fn schedule(&self) -> ScheduleReader {
+        ScheduleReader(Records::new(&self.contents, BlockType::SCHEDULE))
+    }
+
+    /// Starts reading the inputs.
+    pub fn inputs(&self) -> InputReader {
+        InputReader(Records::new(&self.contents, BlockType::INPUTS))
+    }
+
+    /// Starts reading the events.
+    pub fn events(&self) -> EventReader {
+        EventReader::new(self.blocks(BlockType::EVENTS))
+    }
+
+    /// The nearest checkpoint at or before `position`, and the events after that checkpoint.
+    /// [`Checkpoint::advance`] takes it the rest of the way.
+    pub fn events_from(&self, position: Position) -> Result<(Checkpoint, EventReader), Error> {
+        let mut nearest = None;
+        if let Some(span) = self.contents.index.span_of_checkpoint(position) {
+            for block in self.blocks(BlockType::CHECKPOINT).starting_at(span) {
+                match block? {
+                    block if block.head.label.position <= position => nearest = Some(block),
+                    _ => break,
+                }
+            }
+        }
+        let Some(block) = nearest else { return Ok((Checkpoint::default(), self.events())) };
+        let threads = self.contents.file.decode(&block, checkpoint::decode)?;
+        let label = block.head.label;
+        let checkpoint = Checkpoint { position: label.position, events_before: label.events_before, threads };
+        Ok((checkpoint, EventReader::new(self.blocks(BlockType::EVENTS).starting_at(block.end()))))
+    }
+
+    /// Checks every checksum that [`open`](Self::open) and [`events`](Self::events) do not.
+    ///
+    /// The records left in the journals of a cut history have none.
+    pub fn verify(&self) -> Result<(), Error> {
+        let unchecked = BlockType::EVENTS.bit() | self.ending().map_or(BlockType::JOURNAL.bit(), |_| 0);
+        Blocks::new(&self.contents, !unchecked).try_for_each(|block| self.contents.file.verify(&block?))
+    }
+
+    fn blocks(&self, block_type: BlockType) -> Blocks {
+        Blocks::new(&self.contents, block_type.bit())
+    }
+}

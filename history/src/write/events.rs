@@ -1,0 +1,81 @@
+//! Gathers events into blocks, and puts checkpoints between them.
+
+use std::io;
+use std::sync::Arc;
+
+use super::sink::Sink;
+use crate::format::block::{BlockType, Label, MAX_PAYLOAD, Packed};
+use crate::format::checkpoint;
+use crate::format::events::Encoder;
+use crate::{Batch, Checkpoint, Names};
+
+/// A checkpoint is due after this many events for each of its entries. An entry takes about two bytes, so
+/// checkpoints cost a few percent of the file however deep the stacks are and however many the threads.
+const EVENTS_PER_ENTRY: usize = 128;
+/// The cost of a checkpoint without threads, counted in entries.
+const EMPTY_ENTRIES: usize = 32;
+
+/// Writes a history's events. They reach the file a block at a time, and when this is flushed or dropped.
+pub struct EventWriter {
+    sink: Arc<Sink>,
+    encoder: Encoder,
+    /// The label of the block that the encoder holds, but for its count of events.
+    label: Label,
+    now: Checkpoint,
+    events_since_checkpoint: usize,
+}
+
+impl EventWriter {
+    pub(super) fn new(sink: Arc<Sink>) -> EventWriter {
+        let (label, now) = (BlockType::EVENTS.into(), Checkpoint::default());
+        EventWriter { sink, encoder: Encoder::new(), label, now, events_since_checkpoint: 0 }
+    }
+
+    /// Appends events. `names` must hold the classes that they refer to.
+    pub fn push(&mut self, batch: Batch, names: &Names) -> io::Result<()> {
+        for events in batch.events.chunks(Encoder::MAX_BATCH) {
+            if self.encoder.len() == 0 {
+                self.start_block()?;
+            }
+            self.encoder.push(Batch { events, ..batch });
+            self.now.advance(Batch { events, ..batch }, names);
+            if self.encoder.is_full() {
+                self.flush()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the current block and writes it. Short blocks compress badly, so do this seldom.
+    pub fn flush(&mut self) -> io::Result<()> {
+        if self.encoder.len() == 0 {
+            return Ok(());
+        }
+        self.events_since_checkpoint += self.encoder.len();
+        let events = (self.now.events_before - self.label.events_before) as u32;
+        self.sink.append(Packed::compressed(Label { events, ..self.label }, &self.encoder.take())?)
+    }
+
+    fn start_block(&mut self) -> io::Result<()> {
+        let Checkpoint { position, events_before, threads } = &self.now;
+        self.label = Label { position: *position, events_before: *events_before, ..self.label };
+
+        let entries = threads.values().map(|thread| 2 + thread.stack.frames.len() + 2 * thread.entered.len());
+        if self.events_since_checkpoint >= EVENTS_PER_ENTRY * (EMPTY_ENTRIES + entries.sum::<usize>()) {
+            self.events_since_checkpoint = 0;
+            let payload = checkpoint::encode(threads);
+            // Checkpoints only make seeking faster, so one that no block can hold is left out.
+            if payload.len() <= MAX_PAYLOAD {
+                let label = Label { block_type: BlockType::CHECKPOINT, ..self.label };
+                self.sink.append(Packed::compressed(label, &payload)?)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for EventWriter {
+    fn drop(&mut self) {
+        _ = self.flush();
+    }
+}
