@@ -1,3 +1,62 @@
-//! Records, replays and inspects runs of JVM programs.
+//! `wiretap-tools`: records, replays and inspects runs of JVM programs.
 
-fn main() {}
+mod commands;
+mod console;
+mod source;
+
+use std::env;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use commands::{Status, check, count, info, parse, record, replay};
+
+#[derive(Parser)]
+#[command(
+    version,
+    about,
+    after_help = "Example:\n  wiretap-tools record -- java -jar app.jar\n  wiretap-tools replay _wiretap"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Record(record::Arguments),
+    Replay(replay::Arguments),
+    Info(info::Arguments),
+    Count(count::Arguments),
+    Parse(parse::Arguments),
+    Check(check::Arguments),
+}
+
+fn main() -> ExitCode {
+    // These two exit as their program does, so their own failures, bad usage included, need a rarer status.
+    let runs_program = env::args_os().nth(1).is_some_and(|name| name == "record" || name == "replay");
+    let failure = if runs_program { Status::CannotRun } else { Status::BadInput };
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(message) => {
+            let _ = message.print();
+            return if message.use_stderr() { failure } else { Status::Clean }.into();
+        }
+    };
+    let outcome = match command {
+        Command::Record(arguments) => record::run(arguments),
+        Command::Replay(arguments) => replay::run(arguments),
+        Command::Info(arguments) => info::run(arguments),
+        Command::Count(arguments) => count::run(arguments),
+        Command::Parse(arguments) => parse::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
+    };
+    match outcome {
+        Ok(status) => status.into(),
+        Err(error) if error.downcast_ref().is_some_and(console::is_reader_gone) => Status::Clean.into(),
+        Err(error) => {
+            console::tell(format_args!("{error:#}"));
+            failure.into()
+        }
+    }
+}

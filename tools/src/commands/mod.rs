@@ -1,0 +1,32 @@
+//! A file for each subcommand: its arguments, its help and its exit status.
+
+pub mod check;
+pub mod count;
+pub mod info;
+pub mod parse;
+pub mod record;
+pub mod replay;
+
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
+
+/// How a subcommand ends.
+#[derive(Clone, Copy)]
+pub enum Status {
+    Clean = 0,
+    Findings = 1,
+    BadInput = 2,
+    Undecided = 3,
+    CannotRun = 125,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> ExitCode {
+        ExitCode::from(status as u8)
+    }
+}
+
+/// Replaces this process, so that signals and the exit status are the program's. Returns only if that fails.
+fn exec(mut command: Command) -> anyhow::Error {
+    anyhow::Error::new(command.exec()).context(format!("cannot start {}", command.get_program().display()))
+}

@@ -1,0 +1,35 @@
+//! Results go to stdout; messages and progress go to stderr.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+use wiretap_tools::printable::{self, Printable};
+
+/// Prints a command's result. If nobody reads it all, the command still exits with its verdict.
+pub fn report(result: &(impl Display + Serialize), json: bool) -> io::Result<()> {
+    let text = if json { printable::json(result) + "\n" } else { result.to_string() };
+    io::stdout()
+        .write_all(text.as_bytes())
+        .or_else(|error| if is_reader_gone(&error) { Ok(()) } else { Err(error) })
+}
+
+/// Whether a write failed only because the pipe's reader, such as `head`, has had enough.
+pub fn is_reader_gone(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+/// Prints a line on stderr.
+pub fn tell(message: impl Display) {
+    // Unlike `eprintln!`, this does not panic under `2>&1 | head`.
+    let _ = writeln!(io::stderr(), "wiretap-tools: {}", Printable(message));
+}
+
+/// A bar that is drawn only if stderr is a terminal, and erased when it is dropped.
+pub fn progress(events: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {percent}% of {human_len} events, {eta} left");
+    ProgressBar::new(events)
+        .with_style(style.expect("the template is valid"))
+        .with_finish(ProgressFinish::AndClear)
+}

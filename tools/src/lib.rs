@@ -1,0 +1,10 @@
+//! What the subcommands of `wiretap-tools` do, apart from their command lines.
+
+pub mod census;
+pub mod consistency;
+pub mod launch;
+pub mod listing;
+pub mod printable;
+pub mod subject;
+pub mod summary;
+pub mod value;
