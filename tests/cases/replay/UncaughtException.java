@@ -1,0 +1,56 @@
+// min-jdk: 8
+// exit: 1
+// A worker and then main die of uncaught exceptions; a surviving thread prints after main is gone.
+
+public class UncaughtException {
+    static int counter;
+
+    static void count() {
+        for (int i = 0; i < 200_000; i++) counter = counter * 31 + i;
+    }
+
+    public static void main(String[] args) throws Exception {
+        Thread worker = new Thread(() -> {
+            count();
+            throw new IllegalStateException("worker at " + System.nanoTime());
+        });
+        worker.setUncaughtExceptionHandler((thread, e) -> result(e.getMessage()));
+        worker.start();
+        count();
+        worker.join();
+        Thread main = Thread.currentThread();
+        spawn(() -> {
+            main.join();
+            result("after main " + counter);
+        });
+        throw new IllegalStateException("main fails on purpose");
+    }
+
+    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
+    static void result(Object value) {
+        String line = "result " + value;
+        System.out.println(line);
+        try {
+            throw new Exception("witness:" + line.hashCode() + ":");
+        } catch (Exception expected) {
+            // Thrown only to be logged.
+        }
+    }
+
+    interface Task {
+        void run() throws Exception;
+    }
+
+    static Thread spawn(Task task) {
+        Thread thread = new Thread(() -> {
+            try {
+                task.run();
+            } catch (Exception | AssertionError e) {
+                e.printStackTrace();
+                System.exit(1);
+            }
+        });
+        thread.start();
+        return thread;
+    }
+}

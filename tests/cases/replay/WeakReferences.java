@@ -1,0 +1,37 @@
+// min-jdk: 8
+// java-options: -Xmn2m
+// The program sees when the collector clears its references, and a replay allocates differently from its recording.
+
+import java.lang.ref.WeakReference;
+import java.util.Map;
+import java.util.Random;
+import java.util.WeakHashMap;
+
+public class WeakReferences {
+    static byte[] garbage;
+
+    public static void main(String[] args) {
+        Random random = new Random();
+        Map<Object, Integer> cache = new WeakHashMap<>();
+        for (int round = 0; round < 4; round++) {
+            WeakReference<Object> weak = new WeakReference<>(new Object());
+            int allocations = 0;
+            while (allocations < 5_000 && weak.get() != null) {
+                garbage = new byte[random.nextInt(4096)];
+                cache.put(new Object(), allocations++);
+            }
+            result("lasted " + allocations + ", last size " + garbage.length + ", cached " + cache.size());
+        }
+    }
+
+    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
+    static void result(Object value) {
+        String line = "result " + value;
+        System.out.println(line);
+        try {
+            throw new Exception("witness:" + line.hashCode() + ":");
+        } catch (Exception expected) {
+            // Thrown only to be logged.
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! A test case: one Java file, whose opening comment says what to expect of it.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use crate::{Jdk, Program};
+
+/// One Java file in the default package. Each field below is set by a `// key: value` line at its top.
+#[derive(Debug, Default)]
+pub struct Case {
+    /// The name of the file and of its main class.
+    pub name: String,
+    source: String,
+    /// `min-jdk`: the oldest release that runs it.
+    pub min_jdk: u32,
+    /// `exit`: its exit status, if that is not 0.
+    pub status: i32,
+    /// `classpath`, repeatable: a jar needed to compile and run it.
+    pub jars: Vec<String>,
+    /// `java-options`: options for the JVM, in every run.
+    pub jvm_options: Vec<String>,
+    /// `reaches`, repeatable: a method that `reachable.txt` must list, spelled like `pkg/Cls.name:(I)V`.
+    pub reaches: Vec<String>,
+    /// `never`, repeatable: a method that `reachable.txt` must not list.
+    pub never: Vec<String>,
+    /// `input`: the file that it reads, or `-` for standard input. Each run finds other text there.
+    pub input: Option<String>,
+    /// `may-diverge`: why a replay may stop with a divergence message instead of repeating the run.
+    pub may_diverge: Option<String>,
+}
+
+impl Case {
+    /// Reads the case in a file.
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::parse(path).with_context(|| format!("cannot load {}", path.display()))
+    }
+
+    /// Compiles the case with the `javac` of `jdk`.
+    pub fn compile(&self, jdk: &Jdk) -> Result<Program> {
+        let program = Program::compile(jdk, &self.name, &self.source, &self.jars)?;
+        Ok(Program { jvm_options: self.jvm_options.clone(), ..program })
+    }
+
+    fn parse(path: &Path) -> Result<Self> {
+        let source = fs::read_to_string(path)?;
+        let name = path.file_stem().context("it has no name")?.to_string_lossy().into_owned();
+        let mut case = Self { name, ..Self::default() };
+        for (key, value) in header(&source) {
+            match key {
+                "min-jdk" => case.min_jdk = value.parse()?,
+                "exit" => case.status = value.parse()?,
+                "classpath" => case.jars.push(value.to_owned()),
+                "java-options" => case.jvm_options.extend(value.split_whitespace().map(str::to_owned)),
+                "reaches" => case.reaches.push(value.to_owned()),
+                "never" => case.never.push(value.to_owned()),
+                "input" => case.input = Some(value.to_owned()),
+                "may-diverge" => case.may_diverge = Some(value.to_owned()),
+                _ => bail!("unknown header line '{key}'"),
+            }
+        }
+        Ok(Self { source, ..case })
+    }
+}
+
+/// The `key: value` lines of the opening comment, which may hold prose too.
+fn header(source: &str) -> impl Iterator<Item = (&str, &str)> {
+    source
+        .lines()
+        .map_while(|line| line.strip_prefix("// "))
+        .filter_map(|line| line.trim_end().split_once(": "))
+        .filter(|(key, _)| key.chars().all(|c| c.is_ascii_lowercase() || c == '-'))
+}

@@ -1,0 +1,50 @@
+//! A Java program that is ready to launch.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::{Jdk, compile};
+
+/// Everything on a `java` command line but the agent.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// Options for the JVM.
+    pub jvm_options: Vec<String>,
+    /// Folders and jars. The program's own classes come first.
+    pub class_path: Vec<PathBuf>,
+    /// The class whose `main` runs.
+    pub main_class: String,
+    /// What `main` receives.
+    pub arguments: Vec<String>,
+}
+
+impl Program {
+    /// Compiles the text of one Java file, whose public class is `name`, against `jars`.
+    pub fn compile(jdk: &Jdk, name: &str, source: &str, jars: &[String]) -> Result<Self> {
+        let classes = compile::classes(jdk, name, source, jars)?;
+        Ok(Self {
+            jvm_options: Vec::new(),
+            class_path: [classes].into_iter().chain(jars.iter().map(PathBuf::from)).collect(),
+            main_class: name.to_owned(),
+            arguments: Vec::new(),
+        })
+    }
+
+    /// The same program with other arguments.
+    pub fn with_arguments(&self, arguments: &[&str]) -> Self {
+        Self { arguments: arguments.iter().map(ToString::to_string).collect(), ..self.clone() }
+    }
+
+    /// The folder with the program's own classes.
+    pub fn classes(&self) -> &Path {
+        &self.class_path[0]
+    }
+
+    /// The words that follow `java` and the agent's flag.
+    pub fn command_line(&self) -> Vec<String> {
+        let class_path: Vec<_> = self.class_path.iter().map(|entry| entry.to_string_lossy()).collect();
+        let launch = ["-cp".to_owned(), class_path.join(":"), self.main_class.clone()];
+        [&self.jvm_options[..], &launch, &self.arguments].concat()
+    }
+}

@@ -1,0 +1,47 @@
+//! The ways to run the agent that are tested and timed.
+
+use std::fmt;
+
+/// A choice of recorder, with its options. It displays as the name used in test names and by the benchmark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recorder {
+    /// ReachableMethods.
+    Reachable,
+    /// PointsTo.
+    PointsTo,
+    /// BinaryHistoryLogger, with threads taking turns.
+    History,
+    /// BinaryHistoryLogger with `threads=parallel`.
+    HistoryParallel,
+    /// No recorder named: just enough to replay.
+    Default,
+}
+
+impl Recorder {
+    /// Every choice.
+    pub const ALL: [Self; 5] =
+        [Self::Reachable, Self::PointsTo, Self::History, Self::HistoryParallel, Self::Default];
+
+    /// What follows `=` in `-agentpath`.
+    pub fn options(self) -> &'static str {
+        match self {
+            Self::Reachable => "recorder=ReachableMethods",
+            Self::PointsTo => "recorder=PointsTo",
+            Self::History => "recorder=BinaryHistoryLogger",
+            Self::HistoryParallel => "recorder=BinaryHistoryLogger,threads=parallel",
+            Self::Default => "",
+        }
+    }
+}
+
+impl fmt::Display for Recorder {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(match self {
+            Self::Reachable => "reachable",
+            Self::PointsTo => "pointsto",
+            Self::History => "history",
+            Self::HistoryParallel => "history-parallel",
+            Self::Default => "default",
+        })
+    }
+}

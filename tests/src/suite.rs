@@ -1,0 +1,43 @@
+//! Turns a folder of Java files into tests, one for each file and JDK.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use libtest_mimic::{Arguments, Completion, Trial};
+
+use crate::{Case, Jdk, files_under, repository};
+
+/// Runs `check` on each case in `tests/cases/<folder>` and each JDK, as the test `<case>::jdk<release>`.
+pub fn run_cases(folder: &str, check: fn(&Case, &'static Jdk) -> Result<()>) -> Result<ExitCode> {
+    let mut trials = Vec::new();
+    for file in files_under(&repository().join("tests/cases").join(folder))? {
+        let case = Arc::new(Case::load(&file)?);
+        for jdk in Jdk::all() {
+            let case = Arc::clone(&case);
+            trials.push(trial(format!("{}::{jdk}", case.name), jdk, case.min_jdk, move || check(&case, jdk)));
+        }
+    }
+    run(trials)
+}
+
+/// A test that is reported as ignored, with the reason, if `jdk` is older than `min_jdk`.
+pub fn trial(
+    name: String,
+    jdk: &Jdk,
+    min_jdk: u32,
+    test: impl FnOnce() -> Result<()> + Send + 'static,
+) -> Trial {
+    if jdk.release < min_jdk {
+        return Trial::ignorable_test(name, move || {
+            Ok(Completion::ignored_with(format!("needs JDK {min_jdk}")))
+        });
+    }
+    Trial::test(name, || test().map_err(|error| format!("{error:#}").into()))
+}
+
+/// Runs the tests that the command line selects.
+pub fn run(trials: Vec<Trial>) -> Result<ExitCode> {
+    ensure!(!trials.is_empty(), "this suite found no tests");
+    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+}

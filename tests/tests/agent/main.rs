@@ -1,0 +1,21 @@
+//! What users see of the agent and of `record` and `replay`, on the primary JDK.
+
+mod call_trace;
+mod example;
+mod killed;
+mod options;
+mod output_folder;
+mod reachable;
+mod recording;
+
+use anyhow::Result;
+use wiretap_tests::{Case, Jdk, Program, Sandbox, repository};
+
+/// Compiles `programs/<name>.java`, and makes an empty folder to run it in.
+fn set_up(name: &str) -> Result<(Sandbox<'static>, Program)> {
+    Ok((Sandbox::new(Jdk::primary())?, program(name)?))
+}
+
+fn program(name: &str) -> Result<Program> {
+    Case::load(&repository().join(format!("tests/programs/{name}.java")))?.compile(Jdk::primary())
+}

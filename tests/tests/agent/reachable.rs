@@ -1,0 +1,53 @@
+//! `reachable.txt` and the name tables beside it.
+
+use anyhow::Result;
+use wiretap_tests::{REACHABLE, Recorder, Run};
+
+use crate::set_up;
+
+#[test]
+fn methods_are_listed_once_in_order_of_first_entry() -> Result<()> {
+    let (sandbox, greeter) = set_up("Greeter")?;
+    sandbox.traced(Recorder::Reachable.options(), &greeter).succeed()?;
+    assert_eq!(
+        sandbox.lines(REACHABLE)?,
+        [
+            "Greeter.<clinit>:()V",
+            "Greeter.main:([Ljava/lang/String;)V",
+            "Greeter$Audience.<init>:()V",
+            "Greeter$Audience.name:()Ljava/lang/String;",
+            "Greeter.append:(Ljava/lang/String;)V",
+            "Greeter.flush:()V",
+        ]
+    );
+    Ok(())
+}
+
+#[test]
+fn the_name_tables_describe_the_traced_classes() -> Result<()> {
+    let (sandbox, greeter) = set_up("Greeter")?;
+    sandbox.traced("recorder=ReachableMethods+BinaryHistoryLogger", &greeter).succeed()?;
+    assert_eq!(sandbox.lines("_wiretap/classes.txt")?, ["Greeter", "Greeter$Audience"]);
+    assert_eq!(sandbox.lines("_wiretap/skipped.txt")?, [""; 0]);
+    for (table, entry) in [
+        ("methods.txt", "Greeter.unused:()V"),
+        ("fields.txt", "Greeter.LINE:Ljava/lang/StringBuilder;"),
+        ("instructions.txt", "Greeter.append:(Ljava/lang/String;)V!0"),
+    ] {
+        let lines = sandbox.lines(format!("_wiretap/{table}"))?;
+        assert!(lines.iter().any(|line| line == entry), "{table} lacks {entry}: {lines:#?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn every_recorder_writes_the_name_tables() -> Result<()> {
+    for recorder in [Recorder::Reachable, Recorder::PointsTo, Recorder::History] {
+        let (sandbox, greeter) = set_up("Greeter")?;
+        sandbox.traced(recorder.options(), &greeter).succeed()?;
+        for table in ["classes.txt", "methods.txt", "fields.txt", "instructions.txt", "skipped.txt"] {
+            assert!(sandbox.path("_wiretap").join(table).is_file(), "{recorder} wrote no {table}");
+        }
+    }
+    Ok(())
+}

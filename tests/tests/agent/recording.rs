@@ -1,0 +1,85 @@
+//! Seeds, and the `record` and `replay` commands.
+
+use std::collections::HashSet;
+use std::fs;
+use std::process::Command;
+
+use anyhow::Result;
+use wiretap_tests::{HISTORY, Program, Recorder, Run, Sandbox};
+
+use crate::set_up;
+
+fn record(sandbox: &Sandbox, options: &[&str], program: &Program) -> Command {
+    let mut record = sandbox.tools(&["record"]);
+    record.args(options).arg("--").arg(sandbox.jdk.tool("java")).args(program.command_line());
+    record
+}
+
+/// How many different results these recordings of a race have.
+fn distinct_results(options: [&str; 4]) -> Result<usize> {
+    let (sandbox, race) = set_up("Race")?;
+    let results = options.into_iter().map(|options| Ok(sandbox.traced(options, &race).succeed()?.stdout));
+    Ok(results.collect::<Result<HashSet<_>>>()?.len())
+}
+
+#[test]
+fn a_seed_repeats_its_schedule() -> Result<()> {
+    assert_eq!(distinct_results(["seed=7"; 4])?, 1);
+    Ok(())
+}
+
+#[test]
+fn different_seeds_give_different_schedules() -> Result<()> {
+    assert_eq!(distinct_results(["seed=1", "seed=2", "seed=3", "seed=4"])?, 4);
+    Ok(())
+}
+
+#[test]
+fn schedules_vary_without_a_seed() -> Result<()> {
+    assert!(distinct_results([""; 4])? > 1);
+    Ok(())
+}
+
+#[test]
+fn record_and_replay_exit_as_the_program_does() -> Result<()> {
+    let (sandbox, exit_with) = set_up("ExitWith")?;
+    let recorded = record(&sandbox, &[], &exit_with.with_arguments(&["42"])).run()?.with_status(42)?;
+    assert_eq!(recorded.stdout, "exiting with 42\n");
+    assert_eq!(sandbox.tools(&["replay", HISTORY]).run()?.with_status(42)?.stdout, recorded.stdout);
+    Ok(())
+}
+
+#[test]
+fn record_takes_recorders_and_a_folder() -> Result<()> {
+    let (sandbox, greeter) = set_up("Greeter")?;
+    record(&sandbox, &["--recorder", "ReachableMethods,BinaryHistoryLogger", "--out", "results"], &greeter)
+        .succeed()?;
+    assert!(sandbox.lines("results/reachable.txt")?.contains(&"Greeter.flush:()V".to_owned()));
+    let events = sandbox.tools(&["count", "results", "--json"]).succeed()?.json_member("events")?;
+    assert!(events.as_u64() > Some(0), "{events} events");
+    assert!(!sandbox.path("_wiretap").exists());
+    Ok(())
+}
+
+#[test]
+fn replay_never_changes_its_history() -> Result<()> {
+    let (sandbox, race) = set_up("Race")?;
+    sandbox.traced(Recorder::Default.options(), &race).succeed()?;
+    let recorded = fs::read(sandbox.path(HISTORY))?;
+
+    sandbox.tools(&["replay", HISTORY]).succeed()?;
+    sandbox.expansion("expanded").succeed()?;
+    // Asked to write into the history's own folder, it may refuse or go elsewhere.
+    sandbox.expansion("_wiretap").run()?;
+    assert!(fs::read(sandbox.path(HISTORY))? == recorded, "the history changed");
+    Ok(())
+}
+
+#[test]
+fn a_parallel_history_is_not_replayed() -> Result<()> {
+    let (sandbox, greeter) = set_up("Greeter")?;
+    sandbox.traced(Recorder::HistoryParallel.options(), &greeter).succeed()?;
+    let replay = sandbox.tools(&["replay", HISTORY]).run()?.with_status(125)?;
+    assert!(replay.stdout.is_empty() && replay.stderr.contains("parallel"), "{replay}");
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! No recorder changes what a program prints or how it exits. The cases are in `cases/transparency`.
+
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use wiretap_tests::{Case, Jdk, Outcome, Program, REACHABLE, Recorder, Sandbox, suite};
+
+fn main() -> Result<ExitCode> {
+    suite::run_cases("transparency", check)
+}
+
+fn check(case: &Case, jdk: &Jdk) -> Result<()> {
+    ensure!(!case.reaches.is_empty() && !case.never.is_empty(), "a case needs 'reaches' and 'never' lines");
+    let program = case.compile(jdk)?;
+    let sandbox = Sandbox::new(jdk)?;
+    let plain = sandbox.run(sandbox.java(None, &program))?;
+    ensure!(plain.status == case.status && !plain.stdout.is_empty(), "broken without any agent\n{plain}");
+
+    // Which recorders fail says much about the cause, so all of them get their turn.
+    let failures: Vec<_> = Recorder::ALL
+        .into_iter()
+        .filter_map(|recorder| {
+            let error = check_recorder(case, jdk, &program, &plain, recorder).err()?;
+            Some(format!("[{recorder}] {error:#}"))
+        })
+        .collect();
+    ensure!(failures.is_empty(), "{}", failures.join("\n"));
+    Ok(())
+}
+
+fn check_recorder(
+    case: &Case,
+    jdk: &Jdk,
+    program: &Program,
+    plain: &Outcome,
+    recorder: Recorder,
+) -> Result<()> {
+    let sandbox = Sandbox::new(jdk)?;
+    sandbox.run(sandbox.traced(recorder.options(), program))?.require_same_as(plain)?;
+    sandbox.require_results_of(recorder)?;
+    if recorder == Recorder::Reachable {
+        let listed = sandbox.lines(REACHABLE)?;
+        let missing: Vec<_> = case.reaches.iter().filter(|method| !listed.contains(method)).collect();
+        let invented: Vec<_> = case.never.iter().filter(|method| listed.contains(method)).collect();
+        ensure!(missing.is_empty(), "ran but not listed: {missing:?}");
+        ensure!(invented.is_empty(), "listed but never ran: {invented:?}");
+    }
+    Ok(())
+}
