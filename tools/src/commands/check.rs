@@ -23,7 +23,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     history.verify()?;
     let (header, names) = (history.header(), history.names()?);
     let mut checker = Checker::new(header.threads, header.kinds, &names, &history.notes()?);
-    source::read_events(&history, console::progress(history.event_count()), |batch| checker.check(batch))?;
+    source::read_events(&history, console::progress(history.event_count()), |batch| {
+        Ok(checker.check(batch)?)
+    })?;
     let report = checker.finish(history.ending());
     console::report(&report, arguments.json)?;
     source::require_events(&history);

@@ -5,7 +5,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use wiretap_history::{Batch, Kind, Names};
+use wiretap_history::{Batch, Event, Kind, Names};
 
 use crate::census::KIND_CODES;
 use crate::subject::{Subject, UnknownSubject};
@@ -19,8 +19,16 @@ pub struct Digest {
     state: u64,
     /// A hash of each subject's name: first of no subject, then of the methods, then of the sites.
     subjects: Vec<u64>,
-    /// By a kind's code, the part of `subjects` that its ids index.
-    tables: [Range<usize>; KIND_CODES],
+    /// By a kind's code.
+    tables: [Table; KIND_CODES],
+}
+
+/// How to hash the events of one kind.
+struct Table {
+    /// The part of [`Digest::subjects`] that their ids index.
+    subjects: Range<usize>,
+    /// A hash of the kind.
+    kind: u64,
 }
 
 impl Digest {
@@ -39,32 +47,35 @@ impl Digest {
         }
         let first_site = subjects.len();
         subjects.append(&mut sites);
-        let tables = std::array::from_fn(|code| match Kind::from_code(code as u8).map(Subject::of) {
-            Some(Subject::Method) => 1..first_site,
-            Some(Subject::Site) => first_site..subjects.len(),
-            Some(Subject::Absent) | None => 0..1,
+        let tables = std::array::from_fn(|code| Table {
+            subjects: match Kind::from_code(code as u8).map(Subject::of) {
+                Some(Subject::Method) => 1..first_site,
+                Some(Subject::Site) => first_site..subjects.len(),
+                Some(Subject::Absent) | None => 0..1,
+            },
+            kind: fold(code as u64 ^ KEYS[2], KEYS[3]),
         });
         Digest { state: KEYS[0], subjects, tables }
     }
 
-    /// Adds the events of `batch`. How a run is split into batches makes no difference.
+    /// Adds the events of `batch`, and shows each to `visit`. Where batches end makes no difference.
     #[inline]
-    pub fn add(&mut self, batch: Batch) -> Result<(), UnknownSubject> {
-        let thread = u64::from(batch.thread) ^ KEYS[1];
+    pub fn add(&mut self, batch: Batch, mut visit: impl FnMut(&Event)) -> Result<(), UnknownSubject> {
+        let thread = fold(u64::from(batch.thread) ^ KEYS[1], KEYS[2]);
         let mut state = self.state;
         for event in batch.events {
-            let code = event.code();
-            let table = &self.tables[usize::from(code)];
-            let at = table.start + event.subject() as usize;
-            if at >= table.end {
+            let Table { subjects, kind } = &self.tables[usize::from(event.code())];
+            let at = subjects.start + event.subject() as usize;
+            if at >= subjects.end {
                 return Err(UnknownSubject(event.kind()));
             }
-            let kind_and_index = u64::from(code) << u32::BITS | u64::from(event.index);
-            let hash = fold(self.subjects[at] ^ event.object, kind_and_index ^ KEYS[2])
-                ^ fold(event.value ^ KEYS[3], thread);
+            // Each number meets a hash of its own, so that changes in two of them cannot cancel out.
+            let hash =
+                fold(self.subjects[at] ^ kind ^ event.object, thread ^ event.value) ^ u64::from(event.index);
             // Only this step waits for the event before. It is one-to-one, so it never loses a difference.
             let next = (state.rotate_left(29) ^ hash).wrapping_mul(KEYS[0]);
-            state = select_unpredictable(code == Kind::Point as u8, state, next);
+            state = select_unpredictable(event.code() == Kind::Point as u8, state, next);
+            visit(event);
         }
         self.state = state;
         Ok(())

@@ -47,7 +47,8 @@ impl Width {
     /// The bits of a value that are stored.
     #[inline]
     pub fn mask(self) -> u64 {
-        u64::MAX >> (64 - 8 * self.bytes())
+        static MASKS: [u64; 4] = [0xff, 0xffff, 0xffff_ffff, u64::MAX];
+        MASKS[self as usize]
     }
 }
 

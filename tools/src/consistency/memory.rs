@@ -1,5 +1,7 @@
 //! Compares each read with the last known value of its place.
 
+use std::hint::select_unpredictable;
+
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use wiretap_history::{Event, Kind, Names, Note, ObjectId, ValueType};
@@ -19,6 +21,19 @@ pub struct Reads {
     pub first_seen: u64,
     /// Saw another value, in a place that can change without an event.
     pub written_by_untraced_code: UntracedWrites,
+}
+
+impl Reads {
+    /// Whether an access read another value than the known one. Any other read is counted here.
+    #[inline]
+    fn is_surprise(&mut self, is_read: bool, old: Option<u64>, bits: u64) -> bool {
+        match old {
+            Some(old) if old != bits => return is_read,
+            Some(_) => self.confirmed += u64::from(is_read),
+            None => self.first_seen += u64::from(is_read),
+        }
+        false
+    }
 }
 
 /// Reads of values that untraced code wrote, by the reason that it could.
@@ -59,58 +74,45 @@ impl<'a> Memory<'a> {
         self.reads
     }
 
-    /// Applies a read or write of a field. Even a wrong value is adopted, so that it is reported once.
+    /// Applies a read or write of a field. If a read saw a wrong value, returns the bits that it should have
+    /// seen; the wrong one is adopted, so that it is reported once.
     #[inline]
-    pub fn access_field(&mut self, event: &Event) -> Result<Result<(), Fault>, UnknownSubject> {
+    pub fn access_field(&mut self, event: &Event) -> Result<Option<u64>, UnknownSubject> {
         let place = self.places.field(event.subject()).ok_or_else(|| UnknownSubject(event.kind()))?;
-        let bits = self.stored_bits(event.value, place.of_type, place.slot.width);
+        let bits = self.references.stored_bits(event.value, place.of_type, place.slot.width);
         let old = self.heap.replace_field(event.object, place.group, place.slot, bits);
-        if let Some(old) = self.surprise(event.kind() == Kind::ReadField, old, bits) {
+        if self.reads.is_surprise(event.code() == Kind::ReadField as u8, old, bits) {
             let untraced = &mut self.reads.written_by_untraced_code;
             match place.excuse {
                 Some(Excuse::UntracedClass) => untraced.untraced_classes += 1,
                 Some(Excuse::ExposedClass) => untraced.exposed_classes += 1,
                 Some(Excuse::UnrecordedWrite) => untraced.unrecorded_writes += 1,
-                None => return self.wrong_value(event, old).map(Err),
+                None => return Ok(old),
             }
         }
-        Ok(Ok(()))
+        Ok(None)
     }
 
-    /// Applies a read or write of an array element.
-    #[inline]
-    pub fn access_element(&mut self, event: &Event) -> Result<(), UnknownSubject> {
-        let (of_type, width) =
-            self.places.element(event.subject()).ok_or_else(|| UnknownSubject(event.kind()))?;
-        let bits = self.stored_bits(event.value, of_type, width);
-        let old = self.heap.replace_element(event.object, event.index, width, bits);
-        if self.surprise(event.kind() == Kind::ReadElement, old, bits).is_some() {
-            self.reads.written_by_untraced_code.array_elements += 1;
+    /// Applies reads and writes of array elements.
+    #[inline(never)]
+    pub fn access_elements<'e>(
+        &mut self,
+        events: impl Iterator<Item = &'e Event>,
+    ) -> Result<(), UnknownSubject> {
+        for event in events {
+            let (of_type, width) =
+                self.places.element(event.subject()).ok_or_else(|| UnknownSubject(event.kind()))?;
+            let bits = self.references.stored_bits(event.value, of_type, width);
+            let old = self.heap.replace_element(event.object, event.index, width, bits);
+            let is_surprise = self.reads.is_surprise(event.code() == Kind::ReadElement as u8, old, bits);
+            self.reads.written_by_untraced_code.array_elements += u64::from(is_surprise);
         }
         Ok(())
     }
 
-    #[inline]
-    fn stored_bits(&mut self, value: u64, of_type: ValueType, width: Width) -> u64 {
-        // One branch that is almost never taken, rather than one on the type.
-        if (of_type == ValueType::Reference) & (value >= ShortReferences::FIRST) {
-            self.references.shorten(value)
-        } else {
-            value & width.mask()
-        }
-    }
-
-    /// Counts a read that needs no explanation. For one that does, returns the bits that it should have seen.
-    #[inline]
-    fn surprise(&mut self, is_read: bool, old: Option<u64>, bits: u64) -> Option<u64> {
-        let (is_known, is_same) = (old.is_some(), old.unwrap_or(!bits) == bits);
-        self.reads.confirmed += u64::from(is_read & is_same);
-        self.reads.first_seen += u64::from(is_read & !is_known);
-        if is_read & is_known & !is_same { old } else { None }
-    }
-
+    /// Describes a read for which [`access_field`](Self::access_field) returned `old`.
     #[cold]
-    fn wrong_value(&self, read: &Event, old: u64) -> Result<Fault, UnknownSubject> {
+    pub fn wrong_value(&self, read: &Event, old: u64) -> Result<Fault, UnknownSubject> {
         let Field { name, of_type, .. } =
             Field::at(read.subject(), self.names).ok_or(UnknownSubject(read.kind()))?;
         let expected = if of_type == ValueType::Reference { self.references.restore(old) } else { old };
@@ -132,6 +134,14 @@ struct ShortReferences {
 impl ShortReferences {
     /// The first stand-in. Ids below it stand for themselves.
     const FIRST: u64 = 1 << 31;
+
+    /// What the heap keeps of a value.
+    #[inline]
+    fn stored_bits(&mut self, value: u64, of_type: ValueType, width: Width) -> u64 {
+        // One branch that is almost never taken, rather than one on the type.
+        let largest = select_unpredictable(of_type == ValueType::Reference, Self::FIRST - 1, u64::MAX);
+        if value > largest { self.shorten(value) } else { value & width.mask() }
+    }
 
     #[cold]
     fn shorten(&mut self, object: ObjectId) -> u64 {

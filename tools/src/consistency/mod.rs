@@ -1,8 +1,8 @@
 //! Proves that a history's events could have happened as it says.
 //!
 //! Most events say nothing about memory, monitors or threads, and a branch on each one's kind would be
-//! mispredicted often. So events are taken a stretch at a time: one loop without branches digests them and picks
-//! those that matter, and a second follows the picked ones.
+//! mispredicted often. So events are taken a stretch at a time: one loop without branches digests them
+//! and picks those that matter, and only the picked ones are followed.
 
 mod digest;
 mod heads;
@@ -11,10 +11,10 @@ mod memory;
 mod monitors;
 mod places;
 mod report;
+mod skim;
 mod threads;
 mod violation;
 
-use anyhow::Result;
 use wiretap_history::{Batch, Ending, Event, Kind, Kinds, Names, Note, Position, ThreadId, Threads};
 
 use crate::census::event_kinds;
@@ -23,6 +23,7 @@ use crate::summary::mode_name;
 use digest::Digest;
 use memory::Memory;
 use monitors::Monitors;
+use skim::{STRETCH, Skim};
 use threads::Lifetimes;
 
 pub use memory::{Reads, UntracedWrites};
@@ -31,8 +32,6 @@ pub use violation::{Fault, Violation};
 
 /// How many violations a report describes.
 const VIOLATIONS_KEPT: usize = 20;
-/// How many events are taken at a time: few enough to stay in the first-level cache between the two loops.
-const STRETCH: usize = 256;
 
 /// Checks a history's events, given in order from its start.
 pub struct Checker<'a> {
@@ -41,6 +40,7 @@ pub struct Checker<'a> {
     recorded: Kinds,
     /// The kinds that the claims being checked depend on.
     followed: Kinds,
+    /// Where the current stretch starts.
     position: Position,
     events: u64,
     digest: Digest,
@@ -72,49 +72,53 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks the next batch. It fails only if the history is damaged.
-    pub fn check(&mut self, batch: Batch) -> Result<()> {
-        batch.events.chunks(STRETCH).try_for_each(|events| self.check_stretch(Batch { events, ..batch }))
-    }
-
-    fn check_stretch(&mut self, stretch: Batch) -> Result<()> {
-        let start = self.position;
-        let mut picked = [0; STRETCH];
-        let count = self.skim(stretch, &mut picked)?;
-        if self.lifetimes.has_ended(stretch.thread) {
-            return self.report_after_end(start, stretch, 0);
-        }
-        for at in picked[..count].iter().copied().map(usize::from) {
-            let event = &stretch.events[at];
-            let outcome = match event.kind() {
-                Kind::ReadField | Kind::WriteField => self.memory.access_field(event)?,
-                Kind::ReadElement | Kind::WriteElement => self.memory.access_element(event).map(Ok)?,
-                _ => self.synchronise(stretch.thread, event),
-            };
-            if let Err(fault) = outcome {
-                self.report(start, stretch, at, fault)?;
+    pub fn check(&mut self, batch: Batch) -> Result<(), UnknownSubject> {
+        let mut skim = Skim::new(self.followed);
+        for events in batch.events.chunks(STRETCH) {
+            let stretch = Batch { events, ..batch };
+            skim.read(stretch, &mut self.digest)?;
+            let alive = self.follow(stretch, &skim)?;
+            let elements = skim.elements().take_while(|&at| at < alive);
+            self.memory.access_elements(elements.map(|at| &events[at]))?;
+            for at in (alive..events.len()).filter(|&at| events[at].kind() != Kind::Point) {
+                self.report(stretch, at, Fault::AfterEnd)?;
             }
-            if event.kind() == Kind::End {
-                return self.report_after_end(start, stretch, at + 1);
-            }
+            self.pass(events, skim.points());
         }
         Ok(())
     }
 
-    /// Digests and counts the events, and lists in `picked` where the followed ones are. Returns how many.
-    fn skim(&mut self, stretch: Batch, picked: &mut [u8; STRETCH]) -> Result<usize, UnknownSubject> {
-        self.digest.add(stretch)?;
-        let (mut count, mut points) = (0, 0);
-        for (at, event) in stretch.events.iter().enumerate() {
-            picked[count % STRETCH] = at as u8;
-            count += usize::from(self.followed.contains(event.kind()));
-            points += u64::from(event.kind() == Kind::Point);
+    /// Applies the events that can break a rule. Returns how much of the stretch is within its thread's life.
+    #[inline(never)]
+    fn follow(&mut self, stretch: Batch, skim: &Skim) -> Result<usize, UnknownSubject> {
+        if self.lifetimes.has_ended(stretch.thread) {
+            return Ok(0);
         }
-        self.events += stretch.events.len() as u64 - points;
+        for at in skim.ordered() {
+            let event = &stretch.events[at];
+            if event.code() == Kind::ReadField as u8 || event.code() == Kind::WriteField as u8 {
+                if let Some(expected) = self.memory.access_field(event)? {
+                    self.report(stretch, at, self.memory.wrong_value(event, expected)?)?;
+                }
+                continue;
+            }
+            if let Err(fault) = self.synchronise(stretch.thread, event) {
+                self.report(stretch, at, fault)?;
+            }
+            if event.kind() == Kind::End {
+                return Ok(at + 1);
+            }
+        }
+        Ok(stretch.events.len())
+    }
+
+    /// Moves past `events`, of which this many are `points`.
+    fn pass(&mut self, events: &[Event], points: u64) {
+        self.events += events.len() as u64 - points;
         // Only the last point and what follows it decide the ordinal.
-        let last_point = stretch.events.iter().rposition(|event| event.kind() == Kind::Point);
+        let last_point = events.iter().rposition(|event| event.kind() == Kind::Point);
         self.position.point += points.saturating_sub(1);
-        self.position = advanced(self.position, &stretch.events[last_point.unwrap_or(0)..]);
-        Ok(count)
+        self.position = advanced(self.position, &events[last_point.unwrap_or(0)..]);
     }
 
     #[inline(never)]
@@ -139,21 +143,16 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Blames the event at index `at` of the current stretch.
     #[cold]
-    fn report_after_end(&mut self, start: Position, stretch: Batch, from: usize) -> Result<()> {
-        (from..stretch.events.len())
-            .filter(|&at| stretch.events[at].kind() != Kind::Point)
-            .try_for_each(|at| self.report(start, stretch, at, Fault::AfterEnd))
-    }
-
-    /// Blames the event at index `at` of the stretch that began at `start`.
-    #[cold]
-    fn report(&mut self, start: Position, stretch: Batch, at: usize, fault: Fault) -> Result<()> {
+    fn report(&mut self, stretch: Batch, at: usize, fault: Fault) -> Result<(), UnknownSubject> {
         self.violations += 1;
         if self.first_violations.len() < VIOLATIONS_KEPT {
             let event = &stretch.events[at];
             self.first_violations.push(Violation {
-                position: self.is_serial().then(|| advanced(start, &stretch.events[..at]).to_string()),
+                position: self
+                    .is_serial()
+                    .then(|| advanced(self.position, &stretch.events[..at]).to_string()),
                 thread: stretch.thread,
                 kind: event.kind().name(),
                 object: event.object,

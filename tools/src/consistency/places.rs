@@ -86,11 +86,11 @@ impl<'a> Places<'a> {
 
     /// The field accessed at `site`, if one is.
     #[inline]
-    pub fn field(&mut self, site: SiteId) -> Option<FieldPlace> {
+    pub fn field(&mut self, site: SiteId) -> Option<&FieldPlace> {
         if self.fields.get(site as usize)?.is_none() {
             self.fields[site as usize] = self.resolve(site);
         }
-        self.fields[site as usize]
+        self.fields[site as usize].as_ref()
     }
 
     #[cold]

@@ -47,13 +47,17 @@ fn place() -> impl Strategy<Value = (String, ObjectId, u32)> {
     prop_oneof![(field, select(&OBJECTS[..]), Just(0)), element]
 }
 
+fn bits() -> impl Strategy<Value = u64> {
+    prop_oneof![select(&OBJECTS[..]), any::<u64>()]
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
     fn reads_are_judged_as_by_a_map(
         places in prop::collection::vec(place(), 1..150),
-        steps in prop::collection::vec((any::<prop::sample::Index>(), 0..16, prop_oneof![select(&OBJECTS[..]), any::<u64>()]), 0..900),
+        steps in prop::collection::vec((any::<prop::sample::Index>(), 0..16, bits()), 0..900),
         batch_size in 1..700usize,
     ) {
         let program = Program::new();
@@ -80,7 +84,8 @@ proptest! {
                 },
             }
             memory.insert(place, value);
-            let kind = [[WriteField, ReadField], [WriteElement, ReadElement]][usize::from(is_element)][usize::from(is_read)];
+            let kinds = if is_element { [WriteElement, ReadElement] } else { [WriteField, ReadField] };
+            let kind = kinds[usize::from(is_read)];
             let access = Event { index: *index, ..program.at(kind, site, *object, value) };
             for event in [access].into_iter().chain((action % 4 == 0).then(|| bare(Point, 0, 0))) {
                 position.advance(&event);

@@ -106,16 +106,22 @@ impl Model {
     }
 }
 
+/// Most wishes to release are illegal, so they are made more often.
+const WISHES: [Kind; 7] = [Acquire, Release, Release, Release, Wait, Wake, Notify];
+
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
     fn exactly_the_steps_that_the_model_forbids_are_faults(
-        wishes in prop::collection::vec((0..3u32, select(&[Acquire, Release, Release, Release, Wait, Wake, Notify][..]), 1..4u64), 0..200),
+        wishes in prop::collection::vec((0..3u32, select(&WISHES[..]), 1..4u64), 0..200),
     ) {
         let (mut model, mut steps, mut planted) = (Model::default(), Vec::new(), Vec::new());
         for (thread, kind, monitor) in wishes {
-            let step = model.waiting.get(&thread).map_or((thread, kind, monitor, 0), |&awaited| (thread, Wake, awaited, 0));
+            let step = match model.waiting.get(&thread) {
+                Some(&awaited) => (thread, Wake, awaited, 0),
+                None => (thread, kind, monitor, 0),
+            };
             if model.try_step(step) {
                 steps.push(step);
             } else {
