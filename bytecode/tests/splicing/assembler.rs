@@ -88,7 +88,9 @@ pub fn class(version: u16, methods: &[Method]) -> Vec<u8> {
         body.extend(words(&[method.access, pool.utf8(method.name), pool.utf8(method.descriptor), 1]));
         body.extend(pool.attribute("Code", &code));
     }
-    [words(&[0xCAFE, 0xBABE, 3, version, pool.last + 1]), pool.bytes, body, words(&[0])].concat()
+    // Before 45.3 the Code attribute had narrower fields.
+    let minor = if version == 45 { 3 } else { 0 };
+    [words(&[0xCAFE, 0xBABE, minor, version, pool.last + 1]), pool.bytes, body, words(&[0])].concat()
 }
 
 /// A count, and that many rows.
