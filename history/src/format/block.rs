@@ -142,7 +142,7 @@ impl Head {
             return Ok(stored);
         }
         let mut payload = vec![0; self.len as usize];
-        match lz4_flex::decompress_into(&stored, &mut payload) {
+        match lz4_flex::block::decompress_into(&stored, &mut payload) {
             Ok(len) if len == payload.len() => Ok(payload),
             _ => Err(Flaw::Damaged("a block does not decompress")),
         }
@@ -167,7 +167,7 @@ impl Packed {
     pub fn compressed(label: impl Into<Label>, payload: &[u8]) -> io::Result<Packed> {
         let len = checked_len(payload)?;
         let mut bytes = vec![0; Head::SIZE + lz4_flex::block::get_maximum_output_size(payload.len())];
-        match lz4_flex::compress_into(payload, &mut bytes[Head::SIZE..]) {
+        match lz4_flex::block::compress_into(payload, &mut bytes[Head::SIZE..]) {
             Ok(stored_len) if stored_len < payload.len() => {
                 bytes.truncate(Head::SIZE + stored_len);
                 Ok(Packed::new(label.into(), len, bytes))

@@ -25,7 +25,7 @@ impl Default for InputCodec {
 
 impl InputCodec {
     #[inline]
-    pub fn encode(&mut self, input: &Input, out: &mut Vec<u8>) {
+    pub fn encode(&mut self, input: &Input, out: &mut impl Put) {
         let last = &mut self.values[input.source as usize];
         let step = step(*last, input.value as u64);
         *last = input.value as u64;

@@ -15,7 +15,7 @@ const UNRECORDED_WRITE: u64 = 4;
 const SKIPPED: u64 = 5;
 const INEXACT: u64 = 6;
 
-pub fn encode(note: &Note, out: &mut Vec<u8>) {
+pub fn encode(note: &Note, out: &mut impl Put) {
     let mut body = Vec::new();
     match note {
         Note::Thread { thread, name } => {

@@ -19,7 +19,7 @@ pub struct ScheduleCodec {
 }
 
 impl ScheduleCodec {
-    pub fn encode(&mut self, hand_over: &HandOver, out: &mut Vec<u8>) {
+    pub fn encode(&mut self, hand_over: &HandOver, out: &mut impl Put) {
         let HandOver { thread, point, ordinal, reason, next, check, micros } = *hand_over;
         let (has_thread, has_ordinal) = (thread != self.running, ordinal != 0);
         let flags = u64::from(has_thread) * HAS_THREAD + u64::from(has_ordinal) * HAS_ORDINAL;
@@ -33,7 +33,7 @@ impl ScheduleCodec {
         put_thread(out, next);
         out.put_number(point.wrapping_sub(self.point));
         out.put_number(micros.wrapping_sub(self.micros));
-        out.extend(check.to_le_bytes());
+        out.put_raw(&check.to_le_bytes());
         *self = ScheduleCodec { running: next, point, micros };
     }
 
@@ -52,7 +52,7 @@ impl ScheduleCodec {
     }
 }
 
-fn put_thread(out: &mut Vec<u8>, thread: Option<ThreadId>) {
+fn put_thread(out: &mut impl Put, thread: Option<ThreadId>) {
     out.put_number(thread.map_or(0, |thread| u64::from(thread) + 1));
 }
 

@@ -26,12 +26,32 @@ pub fn narrow<T: TryFrom<u64>>(number: u64) -> Result<T, Flaw> {
 
 /// Appends what [`Cursor`] reads.
 pub trait Put {
+    /// The bytes alone.
+    fn put_raw(&mut self, bytes: &[u8]);
+
     /// Seven bits a byte, lowest first.
-    fn put_number(&mut self, number: impl Into<u64>);
+    #[inline]
+    fn put_number(&mut self, number: impl Into<u64>) {
+        let mut rest = number.into();
+        while rest >= 0x80 {
+            self.put_raw(&[rest as u8 | 0x80]);
+            rest >>= 7;
+        }
+        self.put_raw(&[rest as u8]);
+    }
+
     /// A length, then the bytes.
-    fn put_bytes(&mut self, bytes: impl AsRef<[u8]>);
+    fn put_bytes(&mut self, bytes: impl AsRef<[u8]>) {
+        self.put_number(bytes.as_ref().len() as u64);
+        self.put_raw(bytes.as_ref());
+    }
+
     /// A count, then the items.
-    fn put_list<I: ExactSizeIterator>(&mut self, items: I, put: impl FnMut(&mut Self, I::Item));
+    fn put_list<I: ExactSizeIterator>(&mut self, items: I, mut put: impl FnMut(&mut Self, I::Item)) {
+        self.put_number(items.len() as u64);
+        items.for_each(|item| put(self, item));
+    }
+
     /// A list of at most one item.
     fn put_option<T>(&mut self, item: Option<T>, put: impl FnMut(&mut Self, T)) {
         self.put_list(item.into_iter(), put);
@@ -40,23 +60,24 @@ pub trait Put {
 
 impl Put for Vec<u8> {
     #[inline]
-    fn put_number(&mut self, number: impl Into<u64>) {
-        let mut rest = number.into();
-        while rest >= 0x80 {
-            self.push(rest as u8 | 0x80);
-            rest >>= 7;
+    fn put_raw(&mut self, bytes: &[u8]) {
+        self.extend_from_slice(bytes);
+    }
+}
+
+/// Fills a fixed room, and goes on counting if that overflows.
+pub struct Filler<'a> {
+    pub room: &'a mut [u8],
+    pub len: usize,
+}
+
+impl Put for Filler<'_> {
+    #[inline]
+    fn put_raw(&mut self, bytes: &[u8]) {
+        if let Some(place) = self.room.get_mut(self.len..self.len + bytes.len()) {
+            place.copy_from_slice(bytes);
         }
-        self.push(rest as u8);
-    }
-
-    fn put_bytes(&mut self, bytes: impl AsRef<[u8]>) {
-        self.put_number(bytes.as_ref().len() as u64);
-        self.extend_from_slice(bytes.as_ref());
-    }
-
-    fn put_list<I: ExactSizeIterator>(&mut self, items: I, mut put: impl FnMut(&mut Self, I::Item)) {
-        self.put_number(items.len() as u64);
-        items.for_each(|item| put(self, item));
+        self.len += bytes.len();
     }
 }
 

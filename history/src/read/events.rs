@@ -90,8 +90,7 @@ fn decode_ahead(blocks: Blocks, spent: &Receiver<Buffer>, filled: &Sender<Buffer
     let file = &contents.file;
     for block in blocks {
         let block = block?;
-        let payload = file.payload(&block)?;
-        let mut decoder = file.locate(&block, Decoder::new(&payload))?;
+        let mut decoder = file.locate(&block, Decoder::new(file.payload(&block)?))?;
         while decoder.len() > 0 {
             let Ok(mut buffer) = spent.recv() else { return Ok(()) };
             buffer.events.resize(decoder.len().min(EVENTS_PER_BUFFER), Event::default());

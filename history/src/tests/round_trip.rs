@@ -43,7 +43,7 @@ fn events_that_fill_blocks_and_buffers() {
         let value = n.pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         ((n / 30_000) as u32, Event { object: !value, value, ..Event::new(Kind::ReadField, n as u32 % 9) })
     };
-    let run = Run { events: (0..80_000).map(noisy).collect(), ..Run::default() };
+    let run = Run { events: (0..130_000).map(noisy).collect(), ..Run::default() };
     let scratch = run.finished(usize::MAX);
     assert_eq!(blocks_of(&scratch.bytes(), BlockType::EVENTS).len(), 2);
     assert!(scratch.read().unwrap() == run);
@@ -51,6 +51,15 @@ fn events_that_fill_blocks_and_buffers() {
     // A reader may outlive its history, and be dropped while its worker waits.
     let mut reader = scratch.open().unwrap().events();
     assert_eq!(reader.next().unwrap().unwrap().events[0], run.events[0].1);
+}
+
+#[test]
+fn more_sites_than_a_block_has_codes() {
+    let run = Run {
+        events: (0..70_000).map(|site| (0, Event::new(Kind::Branch, site))).collect(),
+        ..Run::default()
+    };
+    assert!(run.finished(usize::MAX).read().unwrap() == run);
 }
 
 #[test]

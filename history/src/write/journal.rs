@@ -7,6 +7,7 @@ use super::mapping::Mapping;
 use super::sink::{Sink, copy_of};
 use crate::format::block::{BlockType, Packed};
 use crate::format::journal::State;
+use crate::format::wire::Filler;
 
 /// Collects records in a mapped part of the file, and moves them to a block when it is full.
 ///
@@ -17,7 +18,6 @@ pub struct Journal<C: Default> {
     mapping: Mapping,
     state: State,
     codec: C,
-    record: Vec<u8>,
     phase: Phase,
 }
 
@@ -36,46 +36,44 @@ impl<C: Default> Journal<C> {
             mapping: sink.open_journal(stream, size)?,
             state: State::default(),
             codec: C::default(),
-            record: Vec::new(),
             phase: Phase::Open,
         })
     }
 
     /// Appends the record that `encode` writes.
     #[inline]
-    pub fn push(&mut self, encode: impl Fn(&mut C, &mut Vec<u8>)) -> io::Result<()> {
+    pub fn push(&mut self, encode: impl Fn(&mut C, &mut Filler)) -> io::Result<()> {
         match &self.phase {
             Phase::Open => {}
             Phase::Failed(error) => return Err(copy_of(error)),
             Phase::Closed => return Ok(()),
         }
-        if self.try_push(&encode) {
+        if self.try_push(&encode).is_ok() {
             return Ok(());
         }
         self.overflow(&encode).inspect_err(|error| self.phase = Phase::Failed(copy_of(error)))
     }
 
-    /// Leaves the record in `self.record` if it does not fit.
+    /// Encodes the record in place, and commits it if it fits. Otherwise says how long it is.
     #[inline]
-    fn try_push(&mut self, encode: &impl Fn(&mut C, &mut Vec<u8>)) -> bool {
-        self.record.clear();
-        encode(&mut self.codec, &mut self.record);
-        let room = &mut self.mapping.records()[self.state.len as usize..];
-        let Some(place) = room.get_mut(..self.record.len()) else { return false };
-        place.copy_from_slice(&self.record);
-        self.state.len += self.record.len() as u32;
+    fn try_push(&mut self, encode: &impl Fn(&mut C, &mut Filler)) -> Result<(), usize> {
+        let mut filler = Filler { room: self.mapping.records(), len: self.state.len as usize };
+        encode(&mut self.codec, &mut filler);
+        if filler.len > filler.room.len() {
+            return Err(filler.len - self.state.len as usize);
+        }
+        self.state.len = filler.len as u32;
         self.mapping.commit(self.state);
-        true
+        Ok(())
     }
 
     #[cold]
-    fn overflow(&mut self, encode: &impl Fn(&mut C, &mut Vec<u8>)) -> io::Result<()> {
+    fn overflow(&mut self, encode: &impl Fn(&mut C, &mut Filler)) -> io::Result<()> {
         self.flush()?;
-        if !self.try_push(encode) {
-            let oversized = std::mem::take(&mut self.record);
-            self.append(Packed::compressed(self.stream, &oversized)?)?;
-        }
-        Ok(())
+        let Err(len) = self.try_push(encode) else { return Ok(()) };
+        let mut oversized = vec![0; len];
+        encode(&mut C::default(), &mut Filler { room: &mut oversized, len: 0 });
+        self.append(Packed::compressed(self.stream, &oversized)?)
     }
 
     fn flush(&mut self) -> io::Result<()> {
