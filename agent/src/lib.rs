@@ -1,1 +1,84 @@
-//! The JVMTI agent, libwiretap.so.
+//! The JVMTI agent, `libwiretap.so`. `docs/architecture.md` follows an event through it.
+
+mod classes;
+mod events;
+mod hooks;
+mod jvm;
+mod lifecycle;
+mod options;
+mod output;
+mod platform;
+mod replay;
+mod shim;
+mod startup;
+mod threads;
+mod tuning;
+mod wiretaps;
+
+use std::fmt::Display;
+use std::io::Write;
+use std::sync::OnceLock;
+
+use crate::jvm::{HotSpot, Jvmti};
+
+/// The exit status for a failure of Wiretap's own.
+const FAILED: i32 = 125;
+
+/// Everything that lasts for the run.
+struct Agent {
+    jvmti: Jvmti,
+    /// The JDK's feature release.
+    release: u32,
+    /// A second environment, for patching the JDK. Only it can retransform, so that another agent's
+    /// retransformation does not bring the program's classes back to be rewritten again.
+    jdk_patcher: Jvmti,
+    /// `None` on another JVM, where only first entries can be recorded.
+    hotspot: Option<HotSpot>,
+    plan: wiretaps::Plan,
+    catalog: classes::Catalog,
+    output: output::Output,
+    /// `None` if no recorder wants buffered events.
+    lanes: Option<events::Lanes>,
+    thread_numbers: threads::Numbers,
+    /// `None` if threads run in parallel.
+    serial: Option<replay::Serial>,
+    /// Set once the JVM can run Java code.
+    java: OnceLock<Java>,
+}
+
+/// The agent's handles on Java classes.
+struct Java {
+    shim: shim::Shim,
+    threads: threads::Fields,
+    origins: classes::Origins,
+    descriptors: replay::io::Descriptors,
+}
+
+static AGENT: OnceLock<Agent> = OnceLock::new();
+
+/// The agent. The JVM is asked to call back only once it exists.
+fn agent() -> &'static Agent {
+    AGENT.get().expect("the agent is loaded")
+}
+
+impl Agent {
+    fn java(&self) -> &Java {
+        self.java.get().expect("the JVM has started")
+    }
+
+    fn hotspot(&self) -> &HotSpot {
+        self.hotspot.as_ref().expect("start-up refuses other JVMs")
+    }
+}
+
+/// Prints one of the agent's rare messages.
+fn tell(message: impl Display) {
+    // A closed stderr is no reason to disturb the program.
+    _ = std::io::stderr().write_all(format!("wiretap: {message}\n").as_bytes());
+}
+
+/// Ends the process, which the agent does only before `main` and in a replay.
+fn stop(status: i32, message: impl Display) -> ! {
+    tell(message);
+    platform::exit_now(status)
+}

@@ -16,6 +16,8 @@ pub struct ClassFile<'a> {
     pub access: u16,
     /// The class's name, such as `java/lang/String`.
     pub name: &'a [u8],
+    /// The index of the constant that stands for the class itself.
+    pub this_class: u16,
     /// Absent only for `java/lang/Object` and for modules.
     pub superclass: Option<&'a [u8]>,
     /// The direct superinterfaces.
@@ -57,7 +59,8 @@ impl<'a> ClassFile<'a> {
         let pool = ConstantPool::parse(&mut reader)?;
         let body = reader;
         let access = reader.u16()?;
-        let name = pool.class_name(reader.u16()?)?;
+        let this_class = reader.u16()?;
+        let name = pool.class_name(this_class)?;
         let superclass = match reader.u16()? {
             0 => None,
             index => Some(pool.class_name(index)?),
@@ -75,6 +78,7 @@ impl<'a> ClassFile<'a> {
             minor_version,
             access,
             name,
+            this_class,
             superclass,
             interfaces,
             source_file,

@@ -86,8 +86,14 @@ impl Method<'_, '_> {
                 frames.copy(code)?;
             }
             for &(position, this) in &catch_all.entries {
+                let object;
                 let locals = match this {
                     This::Unborn => Items { count: 1, bytes: &[item::UNINITIALIZED_THIS] },
+                    _ if splice.on_throw_reads_this => {
+                        let [high, low] = constants.class(b"java/lang/Object")?.to_be_bytes();
+                        object = [item::OBJECT, high, low];
+                        Items { count: 1, bytes: &object }
+                    }
                     _ => Items::default(),
                 };
                 frames.write_holding(

@@ -11,6 +11,9 @@ use std::ops::Range;
 pub struct Splice {
     /// The most stack slots that any of the inserted code adds.
     pub extra_stack: u16,
+    /// Lets the [`on_throw`](Self::on_throw) code load local 0, as an `Object`. For instance methods other than
+    /// constructors that never store into that local.
+    pub on_throw_reads_this: bool,
     pub(super) shortcut: Vec<u8>,
     pub(super) entry: Vec<u8>,
     pub(super) on_throw: Vec<u8>,
@@ -28,9 +31,10 @@ pub(super) struct Insertion {
 }
 
 impl Splice {
-    /// Forgets all the code, and resets `extra_stack`.
+    /// Forgets all the code, and resets the public fields.
     pub fn clear(&mut self) {
         self.extra_stack = 0;
+        self.on_throw_reads_this = false;
         self.shortcut.clear();
         self.entry.clear();
         self.on_throw.clear();
@@ -80,7 +84,7 @@ impl Splice {
     }
 
     /// Runs when an exception is about to leave the method. The exception is on the stack, and is rethrown
-    /// afterwards. The code may not read locals.
+    /// afterwards. The code may not read locals, but see `on_throw_reads_this`.
     ///
     /// The entry code is not covered. Nor, in a constructor, is what the verifier lets no one handler cover:
     /// the `super()` or `this()` call, dead code, and code before that call which has moved `this` to

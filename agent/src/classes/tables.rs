@@ -1,0 +1,68 @@
+//! The text tables of the output folder. An entry's id is its line number, counted from 0.
+
+use std::fmt::Write as _;
+use std::fs::File;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use wiretap_history::Class;
+use wiretap_recorders::Folder;
+
+/// Appends one class's lines.
+type Lines = fn(&Class, &mut String);
+
+const TABLES: [(&str, Lines); 4] = [
+    ("classes.txt", |class, out| {
+        out.extend(class.traced.then_some([class.name(), "\n"]).into_iter().flatten())
+    }),
+    ("methods.txt", |class, out| members(class, &class.methods, out)),
+    ("fields.txt", |class, out| members(class, &class.fields, out)),
+    ("instructions.txt", instructions),
+];
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+pub struct Tables {
+    files: Vec<(File, Lines)>,
+    text: String,
+}
+
+impl Tables {
+    pub fn create(folder: &Folder) -> io::Result<Tables> {
+        let files = TABLES
+            .iter()
+            .map(|&(name, lines)| Ok((folder.create(name)?, lines)))
+            .collect::<io::Result<_>>()?;
+        Ok(Tables { files, text: String::new() })
+    }
+
+    /// After a failure nothing more is written, since later lines would have the wrong numbers.
+    pub fn append(&mut self, classes: &[Arc<Class>]) -> io::Result<()> {
+        let mut files = std::mem::take(&mut self.files);
+        for (file, lines) in &mut files {
+            for (index, class) in classes.iter().enumerate() {
+                lines(class, &mut self.text);
+                if self.text.len() >= BUFFER_BYTES || index + 1 == classes.len() {
+                    file.write_all(self.text.as_bytes())?;
+                    self.text.clear();
+                }
+            }
+        }
+        self.files = files;
+        Ok(())
+    }
+}
+
+fn members(class: &Class, members: &[wiretap_history::Member], out: &mut String) {
+    for member in members {
+        class.spell(member, out);
+        out.push('\n');
+    }
+}
+
+fn instructions(class: &Class, out: &mut String) {
+    for site in &class.sites {
+        class.spell(&class.methods[usize::from(site.method)], out);
+        _ = writeln!(out, "!{}", site.offset);
+    }
+}

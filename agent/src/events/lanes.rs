@@ -1,0 +1,264 @@
+//! The native memory that the shim writes: lanes, their buffers, and the counters behind object ids.
+#![allow(unsafe_code)]
+
+use std::alloc::{Layout, alloc_zeroed, handle_alloc_error};
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::{AtomicI64, AtomicUsize};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use wiretap_history::{Event, Kind, ThreadId};
+
+use super::pipeline::Delivery;
+use crate::agent;
+use crate::jvm::{Jvmti, NativeCall};
+
+const PARALLEL_LANES: usize = 1 << 16;
+const ORDER_COUNTERS: usize = 1 << 10;
+const ID_TABLE_SIZE: usize = 1 << 23;
+
+/// A busy thread's buffer doubles from the smallest size to the largest, as far as the budget allows.
+const SMALLEST_BUFFER: usize = 64;
+const LARGEST_BUFFER: usize = 1 << 15;
+const BUDGET_FOR_ALL_BUFFERS: usize = 1 << 20;
+
+/// The key of the one lane that threads taking turns share, and the owner of a free lane: no thread's id.
+const NOBODY: i64 = -1;
+
+/// What `WiretapLane.java` reads and writes, a cache line each.
+#[derive(Default)]
+#[repr(C)]
+struct Lane {
+    owner: AtomicI64,
+    cursor: AtomicUsize,
+    end: AtomicUsize,
+    next_id: AtomicI64,
+    end_id: AtomicI64,
+    stack_low: AtomicI64,
+    stack_high: AtomicI64,
+    _padding: AtomicI64,
+}
+
+/// Zeroed memory for the rest of the run, of which only the pages in use become resident.
+///
+/// # Safety
+/// A `T` of all zeros is valid.
+unsafe fn zeroed<T>(count: usize) -> &'static [T] {
+    // One more, to start on a cache line. Asking for that alignment would make the allocator touch every page.
+    let layout = Layout::array::<T>(count + 64).expect("a small constant size");
+    // SAFETY: the layout is not empty, the memory is never freed, and the caller vouches for its contents.
+    unsafe {
+        let start = alloc_zeroed(layout);
+        if start.is_null() {
+            handle_alloc_error(layout);
+        }
+        std::slice::from_raw_parts(start.add(start.align_offset(64)).cast(), count)
+    }
+}
+
+pub struct Lanes {
+    is_serial: bool,
+    table: &'static [Lane],
+    /// A cache line each: the next object id, the next index into the id table, and the monitors' orders.
+    counters: &'static [[AtomicI64; 8]],
+    id_table: &'static [AtomicI64],
+    /// Holds the ids for which neither the header nor the table has room.
+    id_tags: Jvmti,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// By Java thread id.
+    open: FxHashMap<i64, OpenLane>,
+    /// Lanes for threads whose place in the table is taken.
+    spare: Vec<&'static Lane>,
+    drained: bool,
+}
+
+struct OpenLane {
+    lane: &'static Lane,
+    /// The shim fills its spare capacity.
+    buffer: Vec<Event>,
+    /// The runs of earlier threads in this buffer.
+    runs: Vec<(ThreadId, usize)>,
+    thread: ThreadId,
+}
+
+impl OpenLane {
+    fn filled(&self) -> usize {
+        (self.lane.cursor.load(Acquire) - self.buffer.as_ptr() as usize) / size_of::<Event>()
+    }
+
+    fn end_run(&mut self, filled: usize) {
+        if filled > self.runs.last().map_or(0, |&(_, end)| end) {
+            self.runs.push((self.thread, filled));
+        }
+    }
+
+    /// Takes the events written so far, and points the lane at `next`. Only the writing thread may do this.
+    fn swap(&mut self, mut next: Vec<Event>) -> Delivery {
+        let filled = self.filled();
+        self.end_run(filled);
+        self.lane.cursor.store(next.as_mut_ptr() as usize + size_of_val(&next[..]), Relaxed);
+        self.lane.end.store(next.as_mut_ptr() as usize + next.capacity() * size_of::<Event>(), Relaxed);
+        let mut events = std::mem::replace(&mut self.buffer, next);
+        // SAFETY: the shim wrote whole events up to the cursor, which never passes the capacity.
+        unsafe { events.set_len(filled) };
+        Delivery { events, runs: std::mem::take(&mut self.runs) }
+    }
+
+    /// Copies the events written so far, while their thread may still be writing more.
+    fn copy(&mut self) -> Delivery {
+        let filled = self.filled();
+        self.end_run(filled);
+        // SAFETY: the shim wrote whole events up to the cursor, and does not change them again.
+        let events = unsafe { std::slice::from_raw_parts(self.buffer.as_ptr(), filled) }.to_vec();
+        Delivery { events, runs: std::mem::take(&mut self.runs) }
+    }
+
+    fn new(lane: &'static Lane, thread: ThreadId, buffer: Vec<Event>) -> OpenLane {
+        let mut open = OpenLane { lane, buffer: Vec::new(), runs: Vec::new(), thread };
+        lane.cursor.store(open.buffer.as_ptr() as usize, Relaxed);
+        open.swap(buffer);
+        open
+    }
+}
+
+impl Lanes {
+    pub fn new(is_serial: bool, id_tags: Jvmti) -> Lanes {
+        // SAFETY: these types are made of atomic integers.
+        let (table, counters, id_table) = unsafe {
+            (
+                zeroed::<Lane>(if is_serial { 1 } else { PARALLEL_LANES }),
+                zeroed(2 + ORDER_COUNTERS),
+                zeroed(ID_TABLE_SIZE),
+            )
+        };
+        // A thread that is being attached has the id 0.
+        table[0].owner.store(NOBODY, Relaxed);
+        let mut state = State::default();
+        if is_serial {
+            state.open.insert(NOBODY, OpenLane::new(&table[0], 0, Vec::with_capacity(LARGEST_BUFFER)));
+        }
+        Lanes { is_serial, table, counters, id_table, id_tags, state: Mutex::new(state) }
+    }
+
+    /// One of the constants that the shim asks for as it starts.
+    pub fn setting(&self, name: &str) -> Option<usize> {
+        Some(match name {
+            "serial" => self.is_serial.into(),
+            "lanes" => self.table.as_ptr() as usize,
+            "lane count" => self.table.len(),
+            "next id" => self.counters[0].as_ptr() as usize,
+            "next id index" => self.counters[1].as_ptr() as usize,
+            "orders" => self.counters[2].as_ptr() as usize,
+            "order count" => ORDER_COUNTERS,
+            "id table" => self.id_table.as_ptr() as usize,
+            "id table size" => self.id_table.len(),
+            _ => return None,
+        })
+    }
+
+    /// From here on, the shared lane's events are this thread's.
+    pub fn hand_to(&self, thread: ThreadId) {
+        if let Some(open) = self.state.lock().open.get_mut(&NOBODY).filter(|open| open.thread != thread) {
+            open.end_run(open.filled());
+            open.thread = thread;
+        }
+    }
+
+    /// The address of a parallel thread's lane. A new one starts with `Begin`.
+    fn find(&self, java_id: i64, describe: impl FnOnce() -> (ThreadId, bool)) -> usize {
+        if let Some(open) = self.state.lock().open.get(&java_id) {
+            return std::ptr::from_ref(open.lane) as usize;
+        }
+        let (thread, is_virtual) = describe();
+        let mut buffer = Vec::with_capacity(SMALLEST_BUFFER);
+        if agent().plan.kinds.contains(Kind::Begin) {
+            buffer.push(Event::new(Kind::Begin, 0));
+        }
+        let mut state = self.state.lock();
+        let home = &self.table[java_id as usize % self.table.len()];
+        let is_free = matches!(home.owner.load(Relaxed), 0 | NOBODY) && java_id != 0;
+        let lane =
+            if is_free { home } else { state.spare.pop().unwrap_or_else(|| Box::leak(Box::default())) };
+        lane.stack_low.store(0, Relaxed);
+        lane.stack_high.store(if is_virtual { -1 } else { 0 }, Relaxed);
+        state.open.insert(java_id, OpenLane::new(lane, thread, buffer));
+        lane.owner.store(java_id, Relaxed);
+        std::ptr::from_ref(lane) as usize
+    }
+
+    /// Delivers the calling thread's full buffer, and returns the start of its next.
+    fn flush(&self, java_id: i64) -> usize {
+        let pipeline = &agent().output.pipeline;
+        let mut state = self.state.lock();
+        let (share, drained) =
+            ((BUDGET_FOR_ALL_BUFFERS / state.open.len()).next_power_of_two(), state.drained);
+        let open = state.open.get_mut(&java_id).expect("a lane that is written to is open");
+        let capacity = (open.buffer.capacity() * 2).min(share).clamp(SMALLEST_BUFFER, LARGEST_BUFFER);
+        let (delivery, cursor) = (open.swap(pipeline.buffer(capacity)), open.lane.cursor.load(Relaxed));
+        drop(state);
+        if !drained {
+            crate::replay::excused(|| pipeline.deliver(delivery));
+        }
+        cursor
+    }
+
+    /// Delivers the last events of the calling thread, which is ending, and frees its lane.
+    pub fn close(&self, java_id: i64) {
+        let mut state = self.state.lock();
+        let Some(mut open) = state.open.remove(&java_id) else { return };
+        let delivery = open.swap(Vec::new());
+        open.lane.owner.store(NOBODY, Relaxed);
+        if !self.table.as_ptr_range().contains(&std::ptr::from_ref(open.lane)) {
+            state.spare.push(open.lane);
+        }
+        let drained = state.drained;
+        drop(state);
+        if !drained {
+            agent().output.pipeline.deliver(delivery);
+        }
+    }
+
+    /// Delivers what every lane holds, as the JVM exits. What daemon threads write afterwards is past the end.
+    pub fn drain(&self) {
+        let mut state = self.state.lock();
+        state.drained = true;
+        for open in state.open.values_mut() {
+            agent().output.pipeline.deliver(open.copy());
+        }
+    }
+
+    fn of_agent() -> &'static Lanes {
+        agent().lanes.as_ref().expect("the shim has lanes only if the agent does")
+    }
+
+    /// `WiretapLane.find`.
+    pub fn native_find(call: &NativeCall) -> i64 {
+        let (env, agent, thread) = (call.env, agent(), call.object(1).expect("the current thread"));
+        let fields = &agent.java().threads;
+        let describe = || (agent.thread_numbers.assign(env, thread), fields.is_virtual(env, thread));
+        Lanes::of_agent().find(fields.id(env, thread), describe) as i64
+    }
+
+    /// `WiretapLane.flush`.
+    pub fn native_flush(call: &NativeCall) -> i64 {
+        Lanes::of_agent().flush(call.number(1)) as i64
+    }
+
+    /// `WiretapIds.tagged`.
+    pub fn native_tagged(call: &NativeCall) -> i64 {
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+        let (tags, object) = (Lanes::of_agent().id_tags, call.object(1).expect("an object"));
+        let _guard = ONE_AT_A_TIME.lock();
+        match tags.tag(object) {
+            0 => {
+                tags.set_tag(object, call.number(2));
+                call.number(2)
+            }
+            id => id,
+        }
+    }
+}

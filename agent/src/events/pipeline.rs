@@ -1,0 +1,116 @@
+//! The background thread that feeds the recorders and writes the name tables.
+
+use std::io;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
+use parking_lot::Mutex;
+use wiretap_history::{Batch, Event, Names, ThreadId, Writer};
+
+use crate::agent;
+use crate::classes::Tables;
+use crate::jvm::guarded;
+use crate::output::Output;
+
+/// How many full buffers may wait. When they do, the program waits too.
+const QUEUE_LENGTH: usize = 16;
+/// How long new names may stay unwritten.
+const NAMES_INTERVAL: Duration = Duration::from_millis(100);
+
+/// A buffer of events on its way.
+#[derive(Default)]
+pub struct Delivery {
+    pub events: Vec<Event>,
+    /// Whose the events are: each thread's run, and where it ends.
+    pub runs: Vec<(ThreadId, usize)>,
+}
+
+pub struct Pipeline {
+    /// `None` asks the thread to finish.
+    queue: Sender<Option<Delivery>>,
+    used: Receiver<Vec<Event>>,
+    consumer: Mutex<Option<Consumer>>,
+    thread: Mutex<Option<JoinHandle<()>>>,
+}
+
+struct Consumer {
+    queue: Receiver<Option<Delivery>>,
+    used: Sender<Vec<Event>>,
+    /// A copy, so that recorders never hold up the loading of classes.
+    names: Names,
+    tables: Option<Tables>,
+    history: Option<Writer>,
+}
+
+impl Pipeline {
+    pub fn new(tables: Option<Tables>, history: Option<Writer>) -> Pipeline {
+        let ((queue, queued), (give_back, used)) = (bounded(QUEUE_LENGTH), bounded(QUEUE_LENGTH));
+        let consumer = Consumer { queue: queued, used: give_back, names: Names::default(), tables, history };
+        Pipeline { queue, used, consumer: Mutex::new(Some(consumer)), thread: Mutex::default() }
+    }
+
+    pub fn start(&self, output: &'static Output) -> io::Result<()> {
+        let Some(consumer) = self.consumer.lock().take() else { return Ok(()) };
+        *self.thread.lock() =
+            Some(thread::Builder::new().name("wiretap".into()).spawn(|| consumer.run(output))?);
+        Ok(())
+    }
+
+    /// An empty buffer with room for exactly this many events.
+    pub fn buffer(&self, capacity: usize) -> Vec<Event> {
+        let used = self.used.try_recv().ok().filter(|buffer| buffer.capacity() == capacity);
+        used.unwrap_or_else(|| Vec::with_capacity(capacity))
+    }
+
+    /// Waits while the recorders are behind. After `finish`, does nothing.
+    pub fn deliver(&self, delivery: Delivery) {
+        _ = self.queue.send(Some(delivery));
+    }
+
+    pub fn finish(&self) {
+        _ = self.queue.send(None);
+        if let Some(thread) = self.thread.lock().take() {
+            _ = thread.join();
+        }
+    }
+}
+
+impl Consumer {
+    fn run(mut self, output: &Output) {
+        loop {
+            let message = self.queue.recv_timeout(NAMES_INTERVAL);
+            let is_last = matches!(message, Ok(None) | Err(RecvTimeoutError::Disconnected));
+            guarded(|| {
+                output.report(self.write_new_names());
+                if let Ok(Some(delivery)) = message {
+                    self.record(delivery, output);
+                }
+            });
+            if is_last {
+                return;
+            }
+        }
+    }
+
+    fn write_new_names(&mut self) -> io::Result<()> {
+        let new = agent().catalog.with_names(|names| names.classes()[self.names.classes().len()..].to_vec());
+        if new.is_empty() {
+            return Ok(());
+        }
+        new.iter().for_each(|class| self.names.push(class.clone()));
+        let stored = self.history.as_ref().map_or(Ok(()), |history| history.write_classes(&new));
+        self.tables.as_mut().map_or(Ok(()), |tables| tables.append(&new)).and(stored)
+    }
+
+    fn record(&mut self, Delivery { mut events, runs }: Delivery, output: &Output) {
+        let mut start = 0;
+        for (thread, end) in runs {
+            output
+                .report(output.recorders.record(Batch { thread, events: &events[start..end] }, &self.names));
+            start = end;
+        }
+        events.clear();
+        _ = self.used.try_send(events);
+    }
+}

@@ -1,0 +1,111 @@
+//! Which of the JDK's native methods are wrapped, and by what. Names differ between releases; all are listed.
+
+use wiretap_history::{Kind, Kinds};
+
+use crate::classes::{self, exposure};
+use crate::jvm::{Handler, Method};
+use crate::replay::{blocking, hashes, inputs, io, member_order};
+use crate::{Agent, agent, threads};
+
+/// When a wrapper is needed.
+#[derive(Clone, Copy)]
+enum Need {
+    /// From this release on.
+    Since(u32),
+    /// If threads take turns.
+    Serial,
+    /// If threads take turns, or any of these events is wanted.
+    SerialOr(&'static [Kind]),
+    /// If this event is wanted.
+    Event(Kind),
+}
+use Need::*;
+
+const OBJECT: &str = "java/lang/Object";
+const THREAD: &str = "java/lang/Thread";
+const UNSAFE: &str = "sun/misc/Unsafe jdk/internal/misc/Unsafe";
+const FILE_STREAMS: &str = "java/io/FileInputStream java/io/RandomAccessFile";
+const DISPATCHERS: &str = "sun/nio/ch/FileDispatcherImpl sun/nio/ch/UnixFileDispatcherImpl sun/nio/ch/SocketDispatcher \
+                           sun/nio/ch/DatagramDispatcher";
+
+/// Classes, method names, need and wrapper.
+#[rustfmt::skip]
+const HOOKS: &[(&str, &str, Need, Handler)] = &[
+    ("java/lang/ClassLoader", "defineClass0", Since(15), classes::define_hidden),
+    ("java/lang/Class", "getDeclaredFields0", Event(Kind::WriteField), exposure::fields_listed),
+    ("java/lang/invoke/MethodHandleNatives", "resolve", Event(Kind::WriteField), exposure::member_resolved),
+
+    (THREAD, "start0", SerialOr(&[Kind::Fork, Kind::Join]), threads::start),
+    (OBJECT, "wait wait0", SerialOr(&[Kind::Wait, Kind::Wake]), blocking::wait),
+    (OBJECT, "notify", SerialOr(&[Kind::Notify]), blocking::notify),
+    (OBJECT, "notifyAll", SerialOr(&[Kind::NotifyAll]), blocking::notify_all),
+    (THREAD, "sleep sleep0 sleepNanos0", Serial, blocking::sleep),
+    (THREAD, "yield yield0", Serial, blocking::yield_now),
+    (THREAD, "interrupt0 stop0", Serial, blocking::interrupt),
+    (UNSAFE, "park", Serial, blocking::park),
+    (UNSAFE, "unpark", Serial, blocking::unpark),
+
+    (OBJECT, "hashCode", Serial, hashes::of_receiver),
+    ("java/lang/System", "identityHashCode", Serial, hashes::of_argument),
+    ("java/lang/Class", "getDeclaredMethods0 getDeclaredConstructors0", Serial, member_order::listed),
+    ("java/lang/System", "nanoTime", Serial, inputs::nano_time),
+    ("java/lang/System", "currentTimeMillis", Serial, inputs::current_time_millis),
+    ("jdk/internal/misc/VM", "getNanoTimeAdjustment", Serial, inputs::instant),
+    ("java/lang/Runtime", "availableProcessors freeMemory totalMemory maxMemory", Serial, inputs::figure),
+    ("java/lang/ProcessHandleImpl", "getCurrentPid0 isAlive0", Serial, inputs::figure),
+    ("sun/management/VMManagementImpl", "getProcessId getStartupTime getUptime0", Serial, inputs::figure),
+    ("sun/management/ThreadImpl", "getThreadTotalCpuTime0 getThreadUserCpuTime0", Serial, inputs::figure),
+    ("sun/management/GarbageCollectorImpl", "getCollectionCount getCollectionTime", Serial, inputs::figure),
+    ("java/io/UnixFileSystem", "getLastModifiedTime getLastModifiedTime0 getSpace getSpace0", Serial, inputs::figure),
+
+    ("java/io/FileInputStream", "read0", Serial, io::stream_read_byte),
+    ("java/io/FileInputStream", "readBytes", Serial, io::stream_read),
+    ("java/io/RandomAccessFile", "read0", Serial, io::file_read_byte),
+    ("java/io/RandomAccessFile", "readBytes readBytes0", Serial, io::file_read),
+    ("java/io/FileOutputStream", "write writeBytes", Serial, io::stream_write),
+    (FILE_STREAMS, "length length0", Serial, io::metadata),
+    ("java/io/UnixFileSystem", "getBooleanAttributes0 getLength getLength0", Serial, io::metadata),
+    (DISPATCHERS, "size0", Serial, io::metadata),
+    (DISPATCHERS, "read0 pread0", Serial, io::channel_read),
+    (DISPATCHERS, "readv0 write0 writev0", Serial, io::channel_transfer),
+    (DISPATCHERS, "lock0", Serial, io::may_block),
+    ("java/net/SocketInputStream", "socketRead0", Serial, io::socket_read),
+    ("java/net/SocketOutputStream", "socketWrite0", Serial, io::may_block),
+    ("java/net/PlainSocketImpl", "socketAccept socketConnect", Serial, io::may_block),
+    ("java/net/PlainDatagramSocketImpl", "receive0 peek peekData", Serial, io::may_block),
+    ("java/net/Inet4AddressImpl java/net/Inet6AddressImpl", "lookupAllHostAddr getHostByAddr isReachable0", Serial, io::may_block),
+    ("sun/nio/ch/Net sun/nio/ch/UnixDomainSockets", "accept accept0 connect0 poll pollConnect", Serial, io::may_block),
+    ("sun/nio/ch/ServerSocketChannelImpl sun/nio/ch/SocketChannelImpl", "accept0 checkConnect", Serial, io::may_block),
+    ("sun/nio/ch/DatagramChannelImpl", "receive0", Serial, io::may_block),
+    ("sun/nio/ch/EPoll sun/nio/ch/EPollArrayWrapper", "wait epollWait", Serial, io::may_block),
+    ("sun/nio/ch/KQueue sun/nio/ch/PollSelectorImpl sun/nio/ch/PollArrayWrapper", "poll poll0", Serial, io::may_block),
+    ("sun/nio/fs/LinuxWatchService", "poll", Serial, io::may_block),
+    ("java/lang/ProcessHandleImpl java/lang/UNIXProcess", "waitForProcessExit waitForProcessExit0", Serial, io::may_block),
+];
+
+impl Need {
+    fn holds(self, agent: &Agent) -> bool {
+        match self {
+            Since(release) => agent.release >= release,
+            Serial => agent.serial.is_some(),
+            SerialOr(kinds) => agent.serial.is_some() || agent.plan.kinds.intersects(Kinds::of(kinds)),
+            Event(kind) => agent.plan.kinds.contains(kind),
+        }
+    }
+}
+
+/// The wrapper for a native method that is being bound, if it needs one, and the method's descriptor.
+pub fn binding(method: Method) -> Option<(Handler, &'static [u8])> {
+    let (agent, hotspot) = (agent(), agent().hotspot());
+    let named = hotspot.method_name(method)?;
+    let lists = |list: &str, name: &[u8]| list.split(' ').any(|listed| listed.as_bytes() == name);
+    let &(_, _, _, handler) = HOOKS.iter().find(|(classes, names, need, _)| {
+        need.holds(agent) && lists(names, named.name) && lists(classes, named.class)
+    })?;
+    // Compiled code finds an existing hash by itself, and that is right unless an id has taken its place.
+    let is_hash = matches!(named.name, b"hashCode" | b"identityHashCode");
+    if !is_hash || agent.lanes.is_some() {
+        hotspot.forget_intrinsic(method);
+    }
+    Some((handler, named.descriptor))
+}

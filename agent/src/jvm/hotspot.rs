@@ -1,0 +1,283 @@
+//! HotSpot's internals, found through the tables that it exports for debuggers (`gHotSpotVMStructs`).
+
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::OnceLock;
+
+use jvmti_bindings::sys::jni::{JNIEnv, jobject};
+
+use super::{Env, Jvmti, Method, Object};
+use crate::platform::Library;
+
+/// The layout of the running JVM.
+pub struct HotSpot {
+    library: Library,
+    flags: Flags,
+    methods: Option<Methods>,
+    holds_lock: Option<unsafe extern "system" fn(*mut JNIEnv, jobject, jobject) -> u8>,
+    /// From a thread's `JNIEnv` back to the oldest and the newest word of its hash generator.
+    hash_generator: OnceLock<[usize; 2]>,
+}
+
+struct Flags {
+    first: usize,
+    count: usize,
+    size: usize,
+    name: usize,
+    address: usize,
+}
+
+/// The offsets that lead from a `Method` to its names.
+struct Methods {
+    intrinsic: usize,
+    intrinsic_is_wide: bool,
+    constant_method: usize,
+    name_index: usize,
+    descriptor_index: usize,
+    pool: usize,
+    pool_size: usize,
+    pool_holder: usize,
+    class_name: usize,
+    symbol_length: usize,
+    symbol_body: usize,
+}
+
+/// The class, name and descriptor of a method, in modified UTF-8.
+pub struct MethodName<'a> {
+    pub class: &'a [u8],
+    pub name: &'a [u8],
+    pub descriptor: &'a [u8],
+}
+
+fn read<T: Copy>(address: usize) -> T {
+    // SAFETY: this module derives every address from the JVM's own description of its live structures.
+    unsafe { (address as *const T).read_unaligned() }
+}
+
+fn write<T: Copy>(address: usize, value: T) {
+    // SAFETY: as for `read`; the places written are plain integers.
+    unsafe { (address as *mut T).write_unaligned(value) }
+}
+
+/// The C string that the pointer at `address` leads to.
+fn text_at(address: usize) -> Option<&'static CStr> {
+    let text: *const c_char = read(address);
+    // SAFETY: the tables' names are string literals of the JVM.
+    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) })
+}
+
+/// The entries of an exported table, which ends with a nameless one.
+fn entries(
+    library: Library,
+    table: &CStr,
+    stride: &CStr,
+    name: &CStr,
+) -> Option<impl Iterator<Item = (usize, &'static CStr)>> {
+    let [first, stride, name] = [table, stride, name].map(|symbol| library.symbol(symbol).map(read::<usize>));
+    let (first, stride, name) = (first?, stride?, name?);
+    Some((first..).step_by(stride).map_while(move |entry| Some((entry, text_at(entry + name)?))))
+}
+
+/// One column of the entry for `class::field`.
+fn member(library: Library, classes: &[&CStr], field: &CStr, column: &CStr) -> Option<usize> {
+    let field_name: usize = read(library.symbol(c"gHotSpotVMStructEntryFieldNameOffset")?);
+    let (entry, _) = entries(
+        library,
+        c"gHotSpotVMStructs",
+        c"gHotSpotVMStructEntryArrayStride",
+        c"gHotSpotVMStructEntryTypeNameOffset",
+    )?
+    .find(|&(entry, class)| classes.contains(&class) && text_at(entry + field_name) == Some(field))?;
+    Some(entry + read::<usize>(library.symbol(column)?))
+}
+
+fn offset_of(library: Library, classes: &[&CStr], field: &CStr) -> Option<usize> {
+    member(library, classes, field, c"gHotSpotVMStructEntryOffsetOffset").map(read)
+}
+
+fn static_value(library: Library, classes: &[&CStr], field: &CStr) -> Option<usize> {
+    member(library, classes, field, c"gHotSpotVMStructEntryAddressOffset").map(read).map(read)
+}
+
+fn size_of_type(library: Library, classes: &[&CStr]) -> Option<usize> {
+    let mut types = entries(
+        library,
+        c"gHotSpotVMTypes",
+        c"gHotSpotVMTypeEntryArrayStride",
+        c"gHotSpotVMTypeEntryTypeNameOffset",
+    )?;
+    let (entry, _) = types.find(|(_, class)| classes.contains(class))?;
+    Some(read(entry + read::<usize>(library.symbol(c"gHotSpotVMTypeEntrySizeOffset")?)))
+}
+
+impl Flags {
+    fn locate(library: Library) -> Option<Flags> {
+        let class = &[c"JVMFlag", c"Flag"];
+        Some(Flags {
+            first: static_value(library, class, c"flags")?,
+            count: static_value(library, class, c"numFlags")?,
+            size: size_of_type(library, class)?,
+            name: offset_of(library, class, c"_name")?,
+            address: offset_of(library, class, c"_addr")?,
+        })
+    }
+}
+
+impl Methods {
+    fn locate(library: Library) -> Option<Methods> {
+        let offset = |class, field| offset_of(library, &[class], field);
+        let intrinsic_type =
+            member(library, &[c"Method"], c"_intrinsic_id", c"gHotSpotVMStructEntryTypeStringOffset")?;
+        Some(Methods {
+            intrinsic: offset(c"Method", c"_intrinsic_id")?,
+            intrinsic_is_wide: text_at(intrinsic_type)? == c"u2",
+            constant_method: offset(c"Method", c"_constMethod")?,
+            name_index: offset(c"ConstMethod", c"_name_index")?,
+            descriptor_index: offset(c"ConstMethod", c"_signature_index")?,
+            pool: offset(c"ConstMethod", c"_constants")?,
+            pool_size: size_of_type(library, &[c"ConstantPool"])?,
+            pool_holder: offset(c"ConstantPool", c"_pool_holder")?,
+            class_name: offset(c"Klass", c"_name")?,
+            symbol_length: offset(c"Symbol", c"_length")?,
+            symbol_body: offset(c"Symbol", c"_body")?,
+        })
+    }
+
+    fn symbol<'a>(&self, pointer: usize) -> &'a [u8] {
+        // JDK 8 marks some of a pool's symbols in the lowest bit.
+        let symbol = read::<usize>(pointer) & !1;
+        let length = usize::from(read::<u16>(symbol + self.symbol_length));
+        // SAFETY: a symbol's bytes live as long as the class that uses it.
+        unsafe { std::slice::from_raw_parts((symbol + self.symbol_body) as *const u8, length) }
+    }
+}
+
+impl HotSpot {
+    /// The newest JDK in which a `jmethodID` points at its method, and headers are laid out as the shim expects.
+    pub const NEWEST_RELEASE: u32 = 25;
+
+    /// `None` unless the JVM is a 64-bit, little-endian HotSpot.
+    pub fn locate(jvmti: Jvmti) -> Option<HotSpot> {
+        if size_of::<usize>() != 8 || cfg!(target_endian = "big") {
+            return None;
+        }
+        // The function table is a static of the JVM's library.
+        let library = Library::containing(read(jvmti.raw as usize))?;
+        let methods = if jvmti.release() <= Self::NEWEST_RELEASE { Methods::locate(library) } else { None };
+        // SAFETY: that is the signature of JVM_HoldsLock in jvm.h.
+        let holds_lock =
+            library.symbol(c"JVM_HoldsLock").map(|code| unsafe {
+                std::mem::transmute::<
+                    *const c_void,
+                    unsafe extern "system" fn(*mut JNIEnv, jobject, jobject) -> u8,
+                >(code as _)
+            });
+        Some(HotSpot {
+            library,
+            flags: Flags::locate(library)?,
+            methods,
+            holds_lock,
+            hash_generator: OnceLock::new(),
+        })
+    }
+
+    /// Whether this is a release whose internals are known.
+    pub fn can_name_methods(&self) -> bool {
+        self.methods.is_some()
+    }
+
+    fn flag(&self, name: &CStr) -> Option<usize> {
+        let Flags { first, count, size, .. } = self.flags;
+        let flag =
+            (first..).step_by(size).take(count).find(|flag| text_at(flag + self.flags.name) == Some(name))?;
+        Some(read(flag + self.flags.address))
+    }
+
+    /// The value of a boolean `-XX` flag, if this JVM has it.
+    pub fn switch(&self, name: &CStr) -> Option<bool> {
+        self.flag(name).map(|flag| read::<u8>(flag) != 0)
+    }
+
+    /// Changes a boolean flag, if this JVM has it. Only safe before the JVM has started.
+    pub fn set_switch(&self, name: &CStr, on: bool) {
+        // A flag that is constant in this build is in read-only memory, and has the wanted value or is left alone.
+        if let Some(flag) = self.flag(name).filter(|&flag| read::<u8>(flag) != u8::from(on)) {
+            write(flag, u8::from(on));
+        }
+    }
+
+    /// The low 32 bits of a numeric flag, if this JVM has it.
+    pub fn number(&self, name: &CStr) -> Option<i32> {
+        self.flag(name).map(read)
+    }
+
+    /// Changes a small numeric flag, as for `set_switch`.
+    pub fn change_number(&self, name: &CStr, change: impl FnOnce(i32) -> i32) {
+        if let Some(flag) = self.flag(name) {
+            write(flag, change(read(flag)));
+        }
+    }
+
+    /// Where an inflated monitor keeps its object's header.
+    pub fn monitor_header_offset(&self) -> Option<usize> {
+        [c"_header", c"_metadata"]
+            .into_iter()
+            .find_map(|field| offset_of(self.library, &[c"ObjectMonitor"], field))
+    }
+
+    /// Names a method, even before JVMTI can. Call it only while the method's class is in use.
+    pub fn method_name<'a>(&self, method: Method) -> Option<MethodName<'a>> {
+        let layout = self.methods.as_ref()?;
+        let constant_method: usize = read(read::<usize>(method.0 as usize) + layout.constant_method);
+        let pool: usize = read(constant_method + layout.pool);
+        let constant = |index| {
+            layout.symbol(pool + layout.pool_size + 8 * usize::from(read::<u16>(constant_method + index)))
+        };
+        Some(MethodName {
+            class: layout.symbol(read::<usize>(pool + layout.pool_holder) + layout.class_name),
+            name: constant(layout.name_index),
+            descriptor: constant(layout.descriptor_index),
+        })
+    }
+
+    /// Makes compiled code call the method instead of doing its work inline.
+    pub fn forget_intrinsic(&self, method: Method) {
+        let Some(layout) = &self.methods else { return };
+        let intrinsic = read::<usize>(method.0 as usize) + layout.intrinsic;
+        if layout.intrinsic_is_wide { write(intrinsic, 0u16) } else { write(intrinsic, 0u8) }
+    }
+
+    /// Whether the current thread holds the monitor.
+    pub fn holds_lock(&self, env: Env, monitor: Object) -> bool {
+        // SAFETY: the function ignores its class argument.
+        self.holds_lock.is_some_and(|ask| unsafe { ask(env.raw(), std::ptr::null_mut(), monitor.raw()) } != 0)
+    }
+
+    /// Finds the threads' hash generators, given the last four hashes that this thread's has produced.
+    ///
+    /// Those are the generator's xorshift state. It sits in the `JavaThread` that embeds the `JNIEnv`, and no
+    /// table lists it.
+    pub fn find_hash_generator(&self, env: Env, [oldest, _, _, newest]: [i32; 4]) -> bool {
+        const JAVA_THREAD_PREFIX: usize = 1024;
+        let find = |hash| {
+            (4..JAVA_THREAD_PREFIX)
+                .step_by(4)
+                .find(|back| read::<i32>(env.raw() as usize - back) & i32::MAX == hash)
+        };
+        let found = find(oldest).zip(find(newest)).filter(|(oldest, newest)| oldest.abs_diff(*newest) <= 12);
+        found.is_some_and(|words| self.hash_generator.set(words.into()).is_ok())
+    }
+
+    /// Chooses the hash that the JVM will give next on this thread, once the generator is found.
+    pub fn choose_next_hash(&self, env: Env, hash: i32) {
+        if let Some([oldest, newest]) = self.hash_generator.get() {
+            // With the oldest word 0, the next result is `w ^ w >> 19` of the newest, which is its own inverse.
+            write(env.raw() as usize - oldest, 0u32);
+            write(env.raw() as usize - newest, hash ^ hash >> 19);
+        }
+    }
+
+    /// Replaces the `long` at an address that `Thread.getNextThreadIdOffset` returned.
+    pub fn change_thread_id_counter(&self, address: i64, change: impl FnOnce(i64) -> i64) {
+        write(address as usize, change(read(address as usize)));
+    }
+}

@@ -1,0 +1,14 @@
+//! Safe wrappers around the JVM. With `platform` and `events::lanes`, this is all of the agent's `unsafe`.
+#![allow(unsafe_code)]
+
+mod entry_points;
+mod hotspot;
+mod jni;
+mod jvmti;
+mod natives;
+
+pub use entry_points::guarded;
+pub use hotspot::HotSpot;
+pub use jni::{Argument, Env, Field, Global, Method, Object, StaticField, StaticMethod};
+pub use jvmti::{Capabilities, Jvmti, Notification, Vm};
+pub use natives::{Handler, NativeCall};

@@ -1,0 +1,59 @@
+//! What the agent does when the JVM has started, and when it exits.
+
+use anyhow::{Context, Result, ensure};
+use wiretap_history::Ending;
+
+use crate::jvm::{Env, Notification, Object};
+use crate::wiretaps::jdk;
+use crate::{FAILED, Java, agent, classes, replay, shim, stop, threads};
+
+pub fn vm_started(env: Env, main: Object) {
+    if let Err(error) = replay::unobserved(|| start(env, main)) {
+        stop(FAILED, format!("cannot start on this JVM: {error:#}"));
+    }
+}
+
+fn start(env: Env, main: Object) -> Result<()> {
+    let agent = agent();
+    env.reserve_references(64);
+    let threads = threads::Fields::find(env).context("java.lang.Thread lacks a field")?;
+    let java = Java {
+        shim: shim::Shim::define(env, &threads)?,
+        threads,
+        origins: classes::Origins::find(env).context("java.lang.ClassLoader lacks a field")?,
+        descriptors: replay::io::Descriptors::find(env).context("java.io lacks a field")?,
+    };
+    agent.java.get_or_init(|| java);
+    agent.thread_numbers.assign(env, main);
+    if let Some(serial) = &agent.serial {
+        serial.start(env, main)?;
+    }
+
+    let to_patch = classes::survey_loaded(env);
+    if jdk::patches_any(agent.plan) {
+        agent.jdk_patcher.enable(Notification::ClassFileLoad)?;
+        ensure!(agent.jdk_patcher.retransform(&to_patch), "the JVM refused a patched class of its own");
+    }
+    agent.jvmti.enable(Notification::ClassFileLoad)
+}
+
+/// The program's shutdown hooks have run, or `Runtime.halt` has skipped them. Daemon threads may still be running.
+pub fn vm_exiting(env: Env) {
+    let agent = agent();
+    if let Some(serial) = &agent.serial {
+        serial.finish(env);
+    }
+    if let Some(lanes) = &agent.lanes {
+        lanes.drain();
+    }
+    agent.output.finish_recorders();
+}
+
+/// The JVM is gone, and may not be called.
+pub fn process_exiting(status: Option<i32>) {
+    let agent = agent();
+    agent.output.finish_history(Ending { status });
+    if let Some(serial) = &agent.serial {
+        serial.check_status(status);
+    }
+}

@@ -1,0 +1,231 @@
+//! The agent's options: `key=value` after `-agentpath:...=`, or `-Dwiretap.key=value`.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use wiretap_history::{PointScope, Threads};
+use wiretap_recorders::{RECORDERS, Registration};
+
+const KEYS: [&str; 7] = ["recorder", "outfolder", "threads", "seed", "points", "pointsto", "replay"];
+
+#[derive(Default)]
+pub struct Options {
+    pub recorders: Vec<&'static Registration>,
+    pub outfolder: Option<PathBuf>,
+    threads: Option<Threads>,
+    pub seed: Option<u64>,
+    pub points: Option<PointScope>,
+    /// The history to follow. `wiretap-tools replay` sets this.
+    pub replay: Option<PathBuf>,
+}
+
+impl Options {
+    /// `properties` are the `wiretap.` system properties, without that prefix. The flag's own text wins over them.
+    pub fn parse(text: &[u8], properties: &[(String, Vec<u8>)]) -> Result<Options> {
+        let mut settings = Vec::new();
+        for item in split(text).into_iter().filter(|item| !item.trim_ascii().is_empty()) {
+            let (key, value) = item
+                .iter()
+                .position(|&byte| byte == b'=')
+                .map_or((&item[..], &[][..]), |at| (&item[..at], &item[at + 1..]));
+            let key = String::from_utf8_lossy(key).trim().to_ascii_lowercase();
+            ensure!(settings.iter().all(|(known, _)| *known != key), "the option '{key}' is given twice");
+            settings.push((key, value.to_vec()));
+        }
+        // In a replay the properties are the recording's, kept because the program can see them.
+        let properties = if settings.iter().any(|(key, _)| key == "replay") { &[] } else { properties };
+
+        let mut options = Options::default();
+        for (key, value) in properties.iter().chain(&settings) {
+            options.set(&key.to_ascii_lowercase(), value)?;
+        }
+        options.check()?;
+        Ok(options)
+    }
+
+    fn set(&mut self, key: &str, value: &[u8]) -> Result<()> {
+        let text = String::from_utf8_lossy(value);
+        let text = text.trim();
+        let path = || match value {
+            [] => bail!("the option '{key}' needs a path"),
+            _ => Ok(Some(PathBuf::from(OsString::from_vec(value.to_vec())))),
+        };
+        match key {
+            "recorder" => {
+                self.recorders.clear();
+                for name in text.split(['+', ',']).map(str::trim).filter(|name| !name.is_empty()) {
+                    let recorder =
+                        choose("recorder", name, RECORDERS.iter().map(|recorder| (recorder.name, recorder)))?;
+                    if self.recorders.iter().all(|known| known.name != recorder.name) {
+                        self.recorders.push(recorder);
+                    }
+                }
+            }
+            "outfolder" => self.outfolder = path()?,
+            "replay" => self.replay = path()?,
+            "threads" => {
+                self.threads =
+                    Some(choose(key, text, [("serial", Threads::Serial), ("parallel", Threads::Parallel)])?)
+            }
+            "points" => {
+                self.points =
+                    Some(choose(key, text, [("default", PointScope::Default), ("all", PointScope::All)])?)
+            }
+            "pointsto" => choose(key, text, [("trace", ())])?,
+            "seed" => {
+                self.seed =
+                    Some(text.parse().with_context(|| {
+                        format!("the seed '{text}' is not a number from 0 to {}", u64::MAX)
+                    })?)
+            }
+            _ if RECORDERS.iter().any(|recorder| recorder.name.eq_ignore_ascii_case(key)) => {
+                bail!(
+                    "unknown option '{key}'; name recorders as recorder=A+B. The valid options are {}",
+                    KEYS.join(", ")
+                )
+            }
+            _ => bail!("unknown option '{key}'; the valid ones are {}", KEYS.join(", ")),
+        }
+        Ok(())
+    }
+
+    fn check(&self) -> Result<()> {
+        let shapes_schedule = self.seed.is_some() || self.points.is_some();
+        if self.replay.is_some() {
+            ensure!(
+                !shapes_schedule && self.threads.is_none(),
+                "a replay takes its threads, seed and points from its history"
+            );
+            ensure!(
+                self.recorders.is_empty() || self.outfolder.is_some(),
+                "a replay with a recorder needs an outfolder"
+            );
+        } else if self.threads() == Threads::Parallel {
+            ensure!(!self.recorders.is_empty(), "threads=parallel gives up replay, so it needs a recorder");
+            ensure!(!shapes_schedule, "'seed' and 'points' shape a schedule, so they need threads=serial");
+        }
+        Ok(())
+    }
+
+    /// Threads take turns unless only recorders that need no history are named.
+    pub fn threads(&self) -> Threads {
+        let replayable = self.replay.is_some() || self.recorders.is_empty() || self.logs_events();
+        self.threads.unwrap_or(if replayable { Threads::Serial } else { Threads::Parallel })
+    }
+
+    /// Whether events go into the history.
+    pub fn logs_events(&self) -> bool {
+        self.recorders.iter().any(|recorder| recorder.writes_history)
+    }
+}
+
+/// Splits at commas. A backslash makes the next comma or backslash plain.
+fn split(text: &[u8]) -> Vec<Vec<u8>> {
+    let (mut items, mut item, mut bytes) = (Vec::new(), Vec::new(), text.iter().copied().peekable());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b',' => items.push(std::mem::take(&mut item)),
+            b'\\' => item.push(bytes.next_if(|next| matches!(next, b',' | b'\\')).unwrap_or(byte)),
+            _ => item.push(byte),
+        }
+    }
+    items.push(item);
+    items
+}
+
+fn choose<T>(
+    key: &str,
+    given: &str,
+    choices: impl IntoIterator<Item = (&'static str, T), IntoIter: Clone>,
+) -> Result<T> {
+    let choices = choices.into_iter();
+    choices.clone().find(|(name, _)| name.eq_ignore_ascii_case(given)).map(|(_, choice)| choice).ok_or_else(
+        || {
+            let names: Vec<_> = choices.map(|(name, _)| name).collect();
+            anyhow!("unknown value '{given}' for the option '{key}'; the valid ones are {}", names.join(", "))
+        },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn parse(text: &str) -> Result<Options> {
+        Options::parse(text.as_bytes(), &[])
+    }
+
+    fn names(options: &Options) -> Vec<&str> {
+        options.recorders.iter().map(|recorder| recorder.name).collect()
+    }
+
+    #[test]
+    fn the_recorders_decide_how_threads_run() {
+        for (text, threads) in [
+            ("", Threads::Serial),
+            ("recorder=PointsTo", Threads::Parallel),
+            ("recorder=PointsTo,threads=serial", Threads::Serial),
+            ("recorder=PointsTo+BinaryHistoryLogger", Threads::Serial),
+            ("recorder=BinaryHistoryLogger,threads=parallel", Threads::Parallel),
+        ] {
+            assert_eq!(parse(text).unwrap().threads(), threads, "{text}");
+        }
+    }
+
+    #[test]
+    fn case_spaces_and_stray_separators_do_not_matter() {
+        let options = parse(", Recorder = pointsto + ReachableMethods+PointsTo+,").unwrap();
+        assert_eq!(names(&options), ["PointsTo", "ReachableMethods"]);
+    }
+
+    #[test]
+    fn the_flag_wins_over_properties_and_a_replay_ignores_them() {
+        let properties =
+            [("recorder".into(), b"PointsTo,ReachableMethods".to_vec()), ("outfolder".into(), b"a".to_vec())];
+        let options = Options::parse(b"outfolder=b", &properties).unwrap();
+        assert_eq!((names(&options).len(), options.outfolder), (2, Some("b".into())));
+        assert!(Options::parse(b"replay=h", &properties).unwrap().recorders.is_empty());
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        for (text, expected) in [
+            ("recoder=PointsTo", "unknown option 'recoder'; the valid ones are recorder, outfolder"),
+            (
+                "recorder=Points",
+                "'Points' for the option 'recorder'; the valid ones are ReachableMethods, PointsTo",
+            ),
+            ("recorder=PointsTo,ReachableMethods", "recorder=A+B"),
+            ("seed=-1", "the seed '-1'"),
+            ("seed=1,seed=2", "given twice"),
+            ("outfolder", "needs a path"),
+            ("threads=parallel", "needs a recorder"),
+            ("recorder=PointsTo,seed=1", "need threads=serial"),
+        ] {
+            let message = parse(text).err().expect(text).to_string();
+            assert!(message.contains(expected), "{text}: {message}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn any_escaped_path_comes_back(path in "[a,\\\\= é]{1,12}") {
+            let escaped = path.replace('\\', "\\\\").replace(',', "\\,");
+            prop_assert_eq!(parse(&format!("outfolder={escaped},seed=1")).unwrap().outfolder, Some(path.into()));
+        }
+
+        #[test]
+        fn no_text_panics(text in proptest::collection::vec(prop_oneof![any::<u8>(), Just(b','), Just(b'='), Just(b'\\')], 0..24)) {
+            if let Err(error) = Options::parse(&text, &[]) {
+                prop_assert!(!error.to_string().is_empty());
+            }
+        }
+    }
+}

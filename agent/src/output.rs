@@ -1,0 +1,151 @@
+//! Everything that a run writes. A failure to write is reported once, and the program carries on.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{self, Path};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
+use wiretap_history::{
+    Ending, FILE_NAME, Header, InputWriter, Note, NoteWriter, ScheduleWriter, Threads, Writer,
+};
+use wiretap_recorders::{Combined, Folder, Outputs};
+
+use crate::classes::Tables;
+use crate::events::Pipeline;
+use crate::options::Options;
+use crate::tell;
+
+const DEFAULT_FOLDER: &str = "_wiretap";
+
+pub struct Output {
+    pub recorders: Combined,
+    pub pipeline: Pipeline,
+    /// `None` in a replay with no recorder, which writes nothing.
+    skipped: Option<Mutex<(File, FxHashSet<String>)>>,
+    history: Option<(Writer, Mutex<NoteWriter>)>,
+    /// Keeps the folder's lock.
+    _folder: Option<Folder>,
+    failed: AtomicBool,
+    finished: AtomicBool,
+}
+
+/// The parts of a history that the scheduler writes.
+pub struct ReplayJournals {
+    pub schedule: ScheduleWriter,
+    pub inputs: InputWriter,
+}
+
+impl Output {
+    /// `shared` says that other JVMs get the same options.
+    pub fn open(
+        options: &Options,
+        header: &Header,
+        shared: bool,
+    ) -> Result<(Output, Option<ReplayJournals>)> {
+        let mut output = Output {
+            recorders: Combined::new(Vec::new()),
+            pipeline: Pipeline::new(None, None),
+            skipped: None,
+            history: None,
+            _folder: None,
+            failed: AtomicBool::new(false),
+            finished: AtomicBool::new(false),
+        };
+        if options.replay.is_some() && options.recorders.is_empty() {
+            return Ok((output, None));
+        }
+
+        let path = path::absolute(options.outfolder.as_deref().unwrap_or(Path::new(DEFAULT_FOLDER)))?;
+        if let (Some(history), Ok(folder)) = (&options.replay, path.canonicalize()) {
+            let history = history.canonicalize()?;
+            ensure!(
+                history != folder && history.parent() != Some(&folder),
+                "a replay cannot write into its history's folder"
+            );
+        }
+        let folder = Folder::claim(&path, shared && options.replay.is_none())
+            .context("cannot use the output folder")?;
+        output.skipped = Some(Mutex::new((folder.create("skipped.txt")?, FxHashSet::default())));
+
+        let mut replay_journals = None;
+        if options.logs_events() || header.threads == Threads::Serial && options.replay.is_none() {
+            let path = folder.reserve(FILE_NAME)?;
+            let (writer, mut journals) =
+                Writer::create(&path, header).with_context(|| path.display().to_string())?;
+            if header.threads == Threads::Serial {
+                replay_journals =
+                    Some(ReplayJournals { schedule: journals.schedule, inputs: journals.inputs });
+            } else {
+                journals.schedule.close()?;
+                journals.inputs.close()?;
+            }
+            output.history = Some((writer, Mutex::new(journals.notes)));
+        }
+
+        let history = output.history.as_ref().map(|(writer, _)| writer);
+        let outputs = Outputs { folder: &folder, history, history_kinds: header.kinds };
+        let recorders =
+            options.recorders.iter().map(|recorder| Ok((recorder.name, (recorder.create)(&outputs)?)));
+        output.recorders = Combined::new(recorders.collect::<io::Result<_>>()?);
+        output.pipeline = Pipeline::new(Some(Tables::create(&folder)?), history.cloned());
+        output._folder = Some(folder);
+        Ok((output, replay_journals))
+    }
+
+    pub fn start(&'static self) -> Result<()> {
+        self.pipeline.start(self).context("cannot start the recorders' thread")
+    }
+
+    /// Reports the run's first failure to write.
+    pub fn report(&self, result: io::Result<()>) {
+        if let Err(error) = result
+            && !self.failed.swap(true, Ordering::Relaxed)
+        {
+            tell(format!("cannot write, so the results will be incomplete: {error}"));
+        }
+    }
+
+    pub fn note(&self, note: &Note) {
+        if let (Note::Skipped { what, reason }, Some(skipped)) = (note, &self.skipped) {
+            let (line, (file, listed)) = (format!("{what}\t{reason}\n"), &mut *skipped.lock());
+            if listed.contains(&line) {
+                return;
+            }
+            self.report(file.write_all(line.as_bytes()));
+            listed.insert(line);
+        }
+        if let Some((_, notes)) = &self.history {
+            self.report(notes.lock().push(note));
+        }
+    }
+
+    /// Lists code that is not traced, or not fully.
+    pub fn skip(&self, what: impl Into<String>, reason: impl Into<String>) {
+        self.note(&Note::Skipped { what: what.into(), reason: reason.into() });
+    }
+
+    /// Waits until the recorders have written everything that they were given.
+    pub fn finish_recorders(&self) {
+        self.pipeline.finish();
+        self.report(self.recorders.finish());
+        self.finished.store(true, Ordering::Release);
+    }
+
+    /// A history that lacks something stays unfinished, so that readers know it to be cut.
+    pub fn finish_history(&self, ending: Ending) {
+        if let Some((writer, notes)) = &self.history
+            && self.finished.load(Ordering::Acquire)
+            && !self.failed.load(Ordering::Relaxed)
+        {
+            self.report(notes.lock().close().and_then(|()| writer.finish(ending)));
+        }
+    }
+
+    /// Marks the results as incomplete after a fault of the agent's own.
+    pub fn report_panic(&self) {
+        self.report(Err(io::Error::other("the agent failed")));
+    }
+}

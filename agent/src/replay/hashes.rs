@@ -1,0 +1,128 @@
+//! Identity hashes that are the same in every replay, with or without object ids.
+//!
+//! A hash follows from the seed and the moment at which it is first asked for, so none is logged. It goes into
+//! the object's header like any other. If an id has taken that place, it goes into a JVMTI tag.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::Mutex;
+
+use super::{Ordinal, is_observed, points, serial};
+use crate::jvm::{Argument, Env, Global, Jvmti, NativeCall, Object};
+use crate::{FAILED, agent, stop};
+
+pub struct Hashes {
+    seed: u64,
+    tags: Option<Jvmti>,
+    /// Counts the hashes given out in the scheduled run.
+    given: Mutex<Ordinal>,
+    /// Counts the requests from elsewhere.
+    unobserved: AtomicU64,
+    calibrated: OnceLock<()>,
+    class_class: OnceLock<Option<Global>>,
+}
+
+/// The finaliser of SplitMix64. Stored histories depend on these values.
+fn mix(state: u64, value: u64) -> u64 {
+    let mut x = (state ^ value).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ x >> 31
+}
+
+impl Hashes {
+    pub fn new(seed: u64, tags: Option<Jvmti>) -> Hashes {
+        let (given, unobserved) = Default::default();
+        Hashes { seed, tags, given, unobserved, calibrated: OnceLock::new(), class_class: OnceLock::new() }
+    }
+
+    /// A hash has 31 bits, and is never 0.
+    fn derive(&self, parts: impl IntoIterator<Item = u64>) -> i32 {
+        ((parts.into_iter().fold(self.seed, mix) >> 33) as i32).max(1)
+    }
+
+    /// A loader's hash. Those that the JDK made before the agent started get one here.
+    pub fn of_loader(&self, env: Env, loader: Object) -> i32 {
+        let agent = agent();
+        let class = agent.jvmti.class_name(env.class_of(loader));
+        agent.hotspot().choose_next_hash(env, self.derive(class.bytes().map(u64::from)));
+        agent.jvmti.hash_code(loader)
+    }
+
+    /// The JDK hashes classes when the JIT pleases, so a class's hash follows from its name and loader instead.
+    fn of_class(&self, env: Env, object: Object) -> Option<i32> {
+        let (agent, jvmti) = (agent(), agent().jvmti);
+        agent.java.get()?;
+        let class_class =
+            self.class_class.get_or_init(|| Some(env.global(env.class_of(env.class_of(object)))));
+        if !env.is_instance(object, class_class.as_ref()?.get()) {
+            return None;
+        }
+        // These names end in an address or a count.
+        let name = Some(jvmti.class_name(object))
+            .filter(|name| !name.contains('.') && !name.contains("$$Lambda"))?;
+        let loader = jvmti.loader_of(env, object).map_or(0, |loader| self.of_loader(env, loader));
+        Some(self.derive(name.bytes().map(u64::from).chain([loader as u64])))
+    }
+
+    /// The hash of the call's argument at `index`.
+    fn hash(&self, call: &NativeCall, index: usize) -> i64 {
+        let (env, agent) = (call.env, agent());
+        let Some(object) = call.object(index) else { return 0 };
+        self.calibrated.get_or_init(|| {
+            let fresh = || call.proceed_with(&[(index, Argument::Object(env.new_bytes(&[])))]) as i32;
+            let hashes = [(); 4].map(|()| fresh());
+            if !agent.hotspot().find_hash_generator(env, hashes) {
+                stop(
+                    FAILED,
+                    "cannot steer this JVM's identity hashes, as replay needs; is -XX:hashCode set?",
+                );
+            }
+        });
+
+        let tags =
+            self.tags.filter(|_| agent.java.get().is_some_and(|java| java.shim.displaces_hash(env, object)));
+        if let Some(known) = tags.map(|tags| tags.tag(object)).filter(|&known| known != 0) {
+            return known;
+        }
+        let install = |hash: i32| match tags {
+            Some(tags) => {
+                static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+                let _guard = ONE_AT_A_TIME.lock();
+                if tags.tag(object) == 0 {
+                    tags.set_tag(object, hash.into());
+                }
+                tags.tag(object) as i32
+            }
+            None => {
+                agent.hotspot().choose_next_hash(env, hash);
+                call.proceed() as i32
+            }
+        };
+
+        if let Some(hash) = self.of_class(env, object) {
+            return install(hash).into();
+        }
+        if !is_observed() {
+            return install(self.derive([u64::MAX, self.unobserved.fetch_add(1, Ordering::Relaxed)])).into();
+        }
+        let (point, mut given) = (points(env), self.given.lock());
+        let count = given.at(point);
+        let next = self.derive([point, u64::from(*count)]);
+        let hash = install(next);
+        // Another result means that the object had its hash already.
+        *count += u32::from(hash == next);
+        hash.into()
+    }
+}
+
+/// Wraps `Object.hashCode`.
+pub fn of_receiver(call: &NativeCall) -> i64 {
+    serial().hashes.hash(call, 0)
+}
+
+/// Wraps `System.identityHashCode`.
+pub fn of_argument(call: &NativeCall) -> i64 {
+    serial().hashes.hash(call, 1)
+}

@@ -1,0 +1,76 @@
+//! Where scheduling decisions come from: a policy in a recording, the history in a replay.
+
+use std::iter::Peekable;
+
+use wiretap_history::{HandOver, Reason, ScheduleReader};
+
+use super::divergence;
+use super::policy::Policy;
+use crate::jvm::Env;
+
+pub enum Script {
+    Record(Policy),
+    Replay(Box<Follower>),
+}
+
+impl Script {
+    pub fn new(seed: u64, recorded: Option<ScheduleReader>) -> Script {
+        match recorded {
+            Some(reader) => Script::Replay(Box::new(Follower(reader.peekable()))),
+            None => Script::Record(Policy::new(seed)),
+        }
+    }
+}
+
+pub struct Follower(Peekable<ScheduleReader>);
+
+impl Follower {
+    pub fn upcoming(&mut self) -> Option<HandOver> {
+        match self.0.next_if(Result::is_err) {
+            Some(Err(error)) => divergence::unreadable(error),
+            _ => self.0.peek().and_then(|entry| entry.as_ref().ok()).copied(),
+        }
+    }
+
+    /// Whether the recording handed over at the moment of `here`, and for its reason.
+    pub fn expects(&mut self, here: &HandOver) -> bool {
+        let moment = |entry: &HandOver| (entry.thread, entry.point, entry.ordinal, entry.reason);
+        self.upcoming().is_some_and(|recorded| moment(&recorded) == moment(here))
+    }
+
+    /// The recorded hand-over that `here` must match.
+    pub fn follow(&mut self, env: Env, here: &HandOver) -> HandOver {
+        let Some(recorded) = self.upcoming() else { divergence::log_ended(env, &describe(here)) };
+        if !self.expects(here) {
+            divergence::diverged(env, &describe(&recorded), &describe(here));
+        }
+        if recorded.check != here.check {
+            divergence::diverged(env, &describe(&recorded), "that it has asked for other inputs by then");
+        }
+        self.0.next();
+        recorded
+    }
+
+    /// The count of points at which the scheduler must look again: to preempt, or to notice an overrun.
+    pub fn limit(&mut self) -> u64 {
+        self.upcoming().map_or(u64::MAX, |next| next.point + u64::from(next.reason != Reason::Preempted))
+    }
+}
+
+fn describe(entry: &HandOver) -> String {
+    let action = match entry.reason {
+        Reason::Preempted => "running on",
+        Reason::Yielded => "yielding",
+        Reason::Contended => "blocking on a monitor",
+        Reason::Waiting => "waiting on a monitor",
+        Reason::Parked => "parking",
+        Reason::Sleeping => "sleeping",
+        Reason::InSystemCall => "calling the operating system",
+        Reason::Stalled => "stalling",
+        Reason::Ended => "ending",
+        Reason::Resumed => "waking up",
+        Reason::Exited => "exiting the JVM",
+    };
+    let who = entry.thread.map_or("a thread".into(), |thread| format!("thread {thread}"));
+    format!("{who} {action} at point {} (step {})", entry.point, entry.ordinal)
+}

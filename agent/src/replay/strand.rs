@@ -1,0 +1,68 @@
+//! What the scheduler knows of one thread.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Condvar;
+use wiretap_history::ThreadId;
+
+use crate::jvm::{Global, Object};
+use crate::platform::OsThread;
+
+/// A thread that the scheduler governs.
+#[derive(Default)]
+pub struct Strand {
+    /// `None` until the launcher's thread, which ran `main`, has attached again to end the JVM.
+    pub thread: Option<Global>,
+    /// `None` until it has begun to run.
+    pub os_thread: Option<OsThread>,
+    pub is_daemon: bool,
+    pub is_virtual: bool,
+    pub block: Block,
+    /// When a timed block ends. That only makes it ready: it stays blocked until it is chosen, so that what
+    /// other threads do to it depends on the schedule and not on the clock.
+    pub deadline: Option<Instant>,
+    pub is_ready: bool,
+    /// `LockSupport`'s permit.
+    pub has_permit: bool,
+    /// Whether its latest wait ended by notification.
+    pub was_notified: bool,
+    /// Whether it is loading a class, and so passes no points.
+    pub is_loading: bool,
+    pub turn: Arc<Condvar>,
+}
+
+/// What keeps a thread from running.
+#[derive(Default)]
+pub enum Block {
+    #[default]
+    Nothing,
+    /// It needs the monitor, and is ready whenever that has no owner.
+    Monitor {
+        monitor: Global,
+        owner: Option<ThreadId>,
+    },
+    Wait {
+        monitor: Global,
+    },
+    Park,
+    Sleep,
+    SystemCall,
+    /// The watchdog found it stuck, having used this much processor time, and suspended it.
+    Stalled {
+        cpu_time: Duration,
+    },
+    /// The launcher's thread waits in the JVM for the last other thread that is not a daemon.
+    Exit,
+}
+
+impl Strand {
+    pub fn thread(&self) -> Option<Object<'_>> {
+        self.thread.as_ref().map(Global::get)
+    }
+
+    /// Whether it can become ready with no other scheduled thread's help.
+    pub fn wakes_by_itself(&self) -> bool {
+        self.deadline.is_some() || matches!(self.block, Block::SystemCall | Block::Stalled { .. })
+    }
+}

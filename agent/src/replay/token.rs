@@ -1,0 +1,267 @@
+//! Who runs, who is ready, and the hand-over from one to the next.
+//!
+//! The giver does all the work of a hand-over, and the receiver only wakes up. So a thread can be given the
+//! token while it is still in a system call, or has not begun.
+
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
+use wiretap_history::{HandOver, Reason, ScheduleWriter, ThreadId};
+
+use super::script::Script;
+use super::strand::{Block, Strand};
+use super::{Ordinal, divergence, points, serial};
+use crate::agent;
+use crate::jvm::{Env, Global, Object};
+use crate::threads::Status;
+
+pub struct Token {
+    pub holder: Option<ThreadId>,
+    pub strands: FxHashMap<ThreadId, Strand>,
+    pub by_java_id: FxHashMap<i64, ThreadId>,
+    pub ready: Vec<ThreadId>,
+    /// The strands in `Block::Wait`, longest first, and those in `Block::Monitor`.
+    waiters: Vec<ThreadId>,
+    contenders: Vec<ThreadId>,
+    /// The thread that ended last. Nothing may run until the JVM agrees that it is dead.
+    pub dying: Option<Global>,
+    /// The launcher's thread, from the end of `main`.
+    pub destroyer: Option<ThreadId>,
+    pub script: Script,
+    pub steps: Ordinal,
+    /// Counts hand-overs and steps, for the watchdog.
+    pub activity: u64,
+    journal: Option<ScheduleWriter>,
+    began: Instant,
+}
+
+impl Token {
+    pub fn new(script: Script, journal: Option<ScheduleWriter>) -> Token {
+        Token {
+            holder: None,
+            strands: FxHashMap::default(),
+            by_java_id: FxHashMap::default(),
+            ready: Vec::new(),
+            waiters: Vec::new(),
+            contenders: Vec::new(),
+            dying: None,
+            destroyer: None,
+            script,
+            steps: Ordinal::default(),
+            activity: 0,
+            journal,
+            began: Instant::now(),
+        }
+    }
+
+    pub fn strand(&mut self, id: ThreadId) -> &mut Strand {
+        self.strands.get_mut(&id).expect("a scheduled thread")
+    }
+
+    pub fn find(&self, env: Env, thread: Object) -> Option<ThreadId> {
+        self.by_java_id.get(&agent().java().threads.id(env, thread)).copied()
+    }
+
+    /// Tells a strand its thread.
+    pub fn attach(&mut self, env: Env, id: ThreadId, thread: Object) {
+        let fields = &agent().java().threads;
+        self.by_java_id.insert(fields.id(env, thread), id);
+        let strand = self.strands.entry(id).or_default();
+        strand.thread = Some(env.global(thread));
+        strand.is_virtual = fields.is_virtual(env, thread);
+        strand.is_daemon =
+            strand.is_virtual || agent().jvmti.thread_info(env, thread).is_some_and(|(_, daemon)| daemon);
+    }
+
+    pub fn remove(&mut self, env: Env, id: ThreadId) -> Option<Global> {
+        let thread = self.strands.remove(&id)?.thread?;
+        self.by_java_id.remove(&agent().java().threads.id(env, thread.get()));
+        Some(thread)
+    }
+
+    /// Changes what blocks a strand, and returns what did.
+    pub fn set_block(&mut self, id: ThreadId, block: Block) -> Block {
+        let old = std::mem::replace(&mut self.strand(id).block, block);
+        match old {
+            Block::Wait { .. } => self.waiters.retain(|&other| other != id),
+            Block::Monitor { .. } => self.contenders.retain(|&other| other != id),
+            _ => {}
+        }
+        match self.strand(id).block {
+            Block::Wait { .. } => self.waiters.push(id),
+            Block::Monitor { .. } => self.contenders.push(id),
+            _ => {}
+        }
+        old
+    }
+
+    pub fn set_ready(&mut self, id: ThreadId, is_ready: bool) {
+        if std::mem::replace(&mut self.strand(id).is_ready, is_ready) == is_ready {
+            return;
+        }
+        match self.ready.iter().position(|&other| !is_ready && other == id) {
+            Some(index) => _ = self.ready.swap_remove(index),
+            None => self.ready.push(id),
+        }
+    }
+
+    /// Makes a strand ready, and sees to it that it gets its chance. Any thread may call this.
+    pub fn wake(&mut self, env: Env, id: ThreadId) {
+        if self.holder == Some(id) {
+            return;
+        }
+        self.set_ready(id, true);
+        match (&mut self.script, self.holder) {
+            (Script::Record(_), None) => self.hand_over(env, Reason::Resumed),
+            (Script::Record(policy), Some(_)) => {
+                let limit = &agent().java().shim.limit;
+                limit.set(env, limit.get(env).min((points(env) + policy.slice()) as i64));
+            }
+            (Script::Replay(_), _) => {}
+        }
+    }
+
+    /// Ends the waits on a monitor, the longest or all. The waiters then need it back from `owner`.
+    pub fn notify(&mut self, env: Env, notified: Object, all: bool, owner: Option<ThreadId>) {
+        let waits_here = |id: &&ThreadId| matches!(&self.strands[id].block, Block::Wait { monitor } if env.same(monitor.get(), notified));
+        let chosen: Vec<ThreadId> =
+            self.waiters.iter().filter(waits_here).take(if all { usize::MAX } else { 1 }).copied().collect();
+        for id in chosen {
+            self.set_block(id, Block::Monitor { monitor: env.global(notified), owner });
+            let strand = self.strand(id);
+            (strand.was_notified, strand.deadline) = (true, None);
+            strand
+                .thread()
+                .inspect(|&thread| agent().java().threads.set_status(env, thread, Status::Blocked));
+            if owner.is_some() { self.set_ready(id, false) } else { self.wake(env, id) }
+        }
+    }
+
+    /// The monitors that some thread is blocked on.
+    pub fn wanted_monitors(&self) -> impl Iterator<Item = Object<'_>> {
+        self.contenders.iter().filter_map(|id| match &self.strands[id].block {
+            Block::Monitor { monitor, .. } => Some(monitor.get()),
+            _ => None,
+        })
+    }
+
+    /// Brings the wanted monitors' owners up to date, as the holder stops. Only it can have changed them.
+    pub fn review_monitors(&mut self, holds: impl Fn(Object) -> bool) {
+        for index in 0..self.contenders.len() {
+            let (id, holder) = (self.contenders[index], self.holder);
+            if let Block::Monitor { monitor, owner } = &mut self.strand(id).block {
+                if holds(monitor.get()) {
+                    *owner = holder;
+                } else if *owner == holder {
+                    *owner = None;
+                }
+                let is_free = owner.is_none();
+                self.set_ready(id, is_free);
+            }
+        }
+    }
+
+    /// A hand-over at this moment, with no successor yet.
+    pub fn moment(&mut self, env: Env, reason: Reason) -> HandOver {
+        let point = points(env);
+        let (ordinal, check) = (*self.steps.at(point), serial().inputs.check());
+        let micros = self.began.elapsed().as_micros() as u64;
+        HandOver { thread: self.holder, point, ordinal, reason, next: None, check, micros }
+    }
+
+    /// Decides who runs next, and logs it.
+    fn decide(&mut self, env: Env, reason: Reason) -> Option<ThreadId> {
+        let mut entry = self.moment(env, reason);
+        // The JVM releases its destroyer without asking.
+        let is_released = |id: &ThreadId| {
+            matches!(self.strands[id].block, Block::Exit)
+                && self.strands.iter().all(|(other, s)| s.is_daemon || other == id)
+        };
+        let destroyer = self.destroyer.filter(|id| reason == Reason::Ended && is_released(id));
+        match &mut self.script {
+            Script::Record(_) if reason == Reason::Exited => {}
+            Script::Record(policy) => entry.next = destroyer.or_else(|| policy.pick(&self.ready)),
+            Script::Replay(follower) => entry = follower.follow(env, &entry),
+        }
+        if let Some(journal) = &mut self.journal {
+            agent().output.report(journal.push(&entry));
+        }
+        entry.next
+    }
+
+    /// Passes the token on, or puts it down if no thread is ready. The holder's own state is the caller's job.
+    pub fn hand_over(&mut self, env: Env, reason: Reason) {
+        let (giver, next) = (self.holder, self.decide(env, reason));
+        if let Some(giver) = giver.filter(|_| matches!(reason, Reason::Preempted | Reason::Yielded)) {
+            self.set_ready(giver, true);
+        }
+        self.holder = None;
+        match (next, &self.script) {
+            (Some(next), _) => self.grant(env, next),
+            (None, Script::Record(_)) => self.publish_holder(env),
+            // A replay skips idle time.
+            (None, Script::Replay(_)) => self.hand_over(env, Reason::Resumed),
+        }
+    }
+
+    pub fn grant(&mut self, env: Env, id: ThreadId) {
+        match self.strands.get(&id).map(|strand| &strand.block) {
+            None => divergence::diverged(env, &format!("thread {id} to run"), "that it is not alive"),
+            Some(Block::Monitor { owner: Some(owner), .. }) => divergence::diverged(
+                env,
+                &format!("thread {id} to run"),
+                &format!("that thread {owner} blocks it"),
+            ),
+            Some(_) => {}
+        }
+        self.holder = Some(id);
+        self.activity += 1;
+        self.set_ready(id, false);
+        self.strand(id).deadline = None;
+        let block = self.set_block(id, Block::Nothing);
+        if let Some(lanes) = &agent().lanes {
+            lanes.hand_to(id);
+        }
+        self.publish_holder(env);
+        self.renew_slice(env);
+
+        let strand = self.strand(id);
+        if let (Block::Stalled { .. }, Some(thread)) = (block, strand.thread()) {
+            agent().jvmti.resume(thread);
+        }
+        strand.turn.notify_one();
+    }
+
+    /// Tells the shim whose points and events count.
+    pub fn publish_holder(&self, env: Env) {
+        let strand = self.holder.and_then(|id| self.strands.get(&id)).filter(|strand| !strand.is_loading);
+        agent().java().shim.holder.set(env, strand.and_then(Strand::thread));
+    }
+
+    /// A thread with no rival is never stopped, and the JIT then compiles its points to almost nothing.
+    pub fn renew_slice(&mut self, env: Env) {
+        let has_rival = !self.ready.is_empty() || self.strands.values().any(Strand::wakes_by_itself);
+        set_limit(
+            env,
+            match &mut self.script {
+                Script::Record(policy) if has_rival => points(env) + policy.slice(),
+                Script::Record(_) => u64::MAX,
+                Script::Replay(follower) => follower.limit(),
+            },
+        );
+    }
+
+    /// Logs the JVM's exit. The holder keeps the token for good.
+    pub fn close(&mut self, env: Env) {
+        self.decide(env, Reason::Exited);
+        set_limit(env, u64::MAX);
+        if let Some(mut journal) = self.journal.take() {
+            agent().output.report(journal.close());
+        }
+    }
+}
+
+/// Sets the count of points at which the holder calls the scheduler.
+pub fn set_limit(env: Env, limit: u64) {
+    agent().java().shim.limit.set(env, limit.try_into().unwrap_or(i64::MAX));
+}

@@ -1,0 +1,224 @@
+//! Defines the embedded Java shim, and connects it to the agent.
+
+use std::ffi::CStr;
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result};
+use wiretap_bytecode::{ClassFile, Rewriter};
+use wiretap_history::{Event, Kind};
+
+use crate::events::{self, Lanes};
+use crate::jvm::{Argument, Env, Global, Handler, NativeCall, Object, StaticField, StaticMethod};
+use crate::{agent, replay, threads};
+
+const JAVA_6: u16 = 50;
+
+/// More than a page of locals, at which size compiled code checks for them too. See `Wiretap.headroom`.
+const HEADROOM_LOCALS: u16 = 600;
+
+struct ShimClass {
+    bytes: &'static [u8],
+    natives: &'static [(&'static CStr, &'static CStr, Handler)],
+}
+
+macro_rules! compiled {
+    ($name:literal) => {
+        include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/", $name, ".class"))
+    };
+}
+
+/// A run with no buffered events needs only the first.
+const CLASSES: [ShimClass; 3] = [
+    ShimClass {
+        bytes: compiled!("Wiretap"),
+        natives: &[
+            (c"entered", c"(I)V", events::first_entry),
+            (c"sliceEnded", c"()V", replay::blocking::slice_ended),
+            (c"loadingBegins", c"()V", replay::loading_begins),
+            (c"loadingEnds", c"()V", replay::loading_ends),
+            (c"variableRead", c"(Ljava/lang/String;)V", replay::environment::variable_read),
+            (c"virtualThreadStarts", c"(Ljava/lang/Object;)V", threads::virtual_thread_starts),
+            (c"joined", c"(Ljava/lang/Object;)V", threads::joined),
+            (c"callerClass", c"()Ljava/lang/Object;", caller_class),
+        ],
+    },
+    ShimClass {
+        bytes: compiled!("WiretapLane"),
+        natives: &[
+            (c"setting", c"(Ljava/lang/String;)J", setting),
+            (c"find", c"(Ljava/lang/Thread;)J", Lanes::native_find),
+            (c"flush", c"(J)J", Lanes::native_flush),
+            (c"unrecorded", c"(I)V", events::unrecorded),
+        ],
+    },
+    ShimClass {
+        bytes: compiled!("WiretapIds"),
+        natives: &[(c"tagged", c"(Ljava/lang/Object;J)J", Lanes::native_tagged)],
+    },
+];
+
+/// What `link` and `setting` need while the shim initialises itself.
+struct Defined {
+    classes: Vec<Global>,
+    thread_id_offset: usize,
+}
+
+static DEFINED: OnceLock<Defined> = OnceLock::new();
+
+/// The shim's members that the agent uses.
+pub struct Shim {
+    pub holder: StaticField<Global>,
+    pub points: StaticField<i64>,
+    pub limit: StaticField<i64>,
+    value: StaticMethod,
+    monitor: StaticMethod,
+    displaces_hash: Option<StaticMethod>,
+}
+
+impl Shim {
+    pub fn define(env: Env, threads: &threads::Fields) -> Result<Shim> {
+        let needed = if agent().lanes.is_some() { &CLASSES[..] } else { &CLASSES[..1] };
+        let mut classes = Vec::new();
+        for class in needed {
+            let defined = env.define_class(&adapt(class.bytes, agent().release)?);
+            classes.push(env.global(defined.context("the JVM refused the shim")?));
+        }
+        let classes =
+            &DEFINED.get_or_init(|| Defined { classes, thread_id_offset: threads.id_offset() }).classes;
+        let (probes, ids) = (classes[0].get(), classes.get(2).map(Global::get));
+        let members = || {
+            Some(Shim {
+                holder: env.static_field(probes, c"holder", c"Ljava/lang/Thread;")?,
+                points: env.static_field(probes, c"points", c"J")?,
+                limit: env.static_field(probes, c"limit", c"J")?,
+                value: env.static_method(probes, c"value", c"(JI)V")?,
+                monitor: env.static_method(probes, c"monitor", c"(Ljava/lang/Object;IZ)V")?,
+                displaces_hash: match ids {
+                    Some(ids) => Some(env.static_method(ids, c"displacesHash", c"(Ljava/lang/Object;)Z")?),
+                    None => None,
+                },
+            })
+        };
+        members().context("the shim failed to initialise")
+    }
+
+    /// Emits an event of the current thread that has no object, if it is wanted.
+    pub fn emit(&self, env: Env, kind: Kind, value: u32) {
+        if agent().plan.kinds.contains(kind) {
+            self.value.call(env, [Argument::Long(value.into()), tag(kind)]);
+        }
+    }
+
+    /// Emits a wait or a notification of the current thread, if it is wanted.
+    pub fn emit_for_monitor(&self, env: Env, kind: Kind, monitor: Object) {
+        if agent().plan.kinds.contains(kind) {
+            self.monitor.call(
+                env,
+                [Argument::Object(Some(monitor)), tag(kind), Argument::Int((kind == Kind::Wake).into())],
+            );
+        }
+    }
+
+    /// Whether the object's id sits where its identity hash would.
+    pub fn displaces_hash(&self, env: Env, object: Object) -> bool {
+        let ask = |method: &StaticMethod| method.call_boolean(env, [Argument::Object(Some(object))]);
+        self.displaces_hash.as_ref().and_then(ask).is_some_and(|displaces| displaces != 0)
+    }
+}
+
+fn tag(kind: Kind) -> Argument<'static> {
+    Argument::Int(Event::tag(kind, 0) as i32)
+}
+
+/// `Wiretap.link`.
+pub fn link(env: Env) {
+    let defined = DEFINED.get().expect("the shim is defined before it is initialised");
+    for (class, ShimClass { natives, .. }) in defined.classes.iter().zip(&CLASSES) {
+        for &(name, descriptor, handler) in *natives {
+            env.implement(class.get(), name, descriptor, handler).expect("the shim declares this method");
+        }
+    }
+}
+
+/// `WiretapLane.setting`.
+fn setting(call: &NativeCall) -> i64 {
+    let (agent, name) = (agent(), call.env.string(call.object(1).expect("a name")));
+    let hotspot = agent.hotspot();
+    match name.as_str() {
+        "thread id offset" => DEFINED.get().map_or(0, |defined| defined.thread_id_offset as i64),
+        // Compact headers, which arrived in JDK 24, moved the hash for all headers.
+        "hash shift" => {
+            if hotspot.switch(c"UseCompactObjectHeaders").is_some() {
+                11
+            } else {
+                8
+            }
+        }
+        "stack locks" => hotspot.number(c"LockingMode").is_none_or(|mode| mode == 1).into(),
+        "monitor header offset" if hotspot.switch(c"UseObjectMonitorTable") == Some(true) => -1,
+        "monitor header offset" => hotspot.monitor_header_offset().unwrap_or(0) as i64,
+        other => agent.lanes.as_ref().and_then(|lanes| lanes.setting(other)).expect("a known setting") as i64,
+    }
+}
+
+/// `Wiretap.callerClass`.
+fn caller_class(call: &NativeCall) -> i64 {
+    let jvmti = agent().jvmti;
+    call.returning(jvmti.stack(None, 2).get(1).and_then(|&caller| jvmti.declaring_class(call.env, caller)))
+}
+
+/// Fits one of the shim's classes to the running JDK.
+fn adapt(compiled: &[u8], release: u32) -> Result<Vec<u8>> {
+    let (unsafe_class, annotations) = match release {
+        8 => ("sun/misc/Unsafe", "java/lang/invoke"),
+        _ => ("jdk/internal/misc/Unsafe", "jdk/internal/vm/annotation"),
+    };
+    let hidden =
+        if release < 13 { "java/lang/invoke/LambdaForm$Hidden" } else { "jdk/internal/vm/annotation/Hidden" };
+    let mut bytes = compiled.to_vec();
+    for form in ["{}", "L{};", "()L{};"] {
+        rename(&mut bytes, &form.replace("{}", "wiretap/jdk/Unsafe"), &form.replace("{}", unsafe_class));
+    }
+    for name in ["ForceInline", "DontInline", "Stable"] {
+        rename(&mut bytes, &format!("Lwiretap/jdk/{name};"), &format!("L{annotations}/{name};"));
+    }
+    rename(&mut bytes, "Lwiretap/jdk/Hidden;", &format!("L{hidden};"));
+    if release == 8 {
+        rename(&mut bytes, "compareAndSetLong", "compareAndSwapLong");
+    }
+
+    let file = ClassFile::parse(&bytes)?;
+    let mut rewriter = Rewriter::new(&file);
+    rewriter.set_major_version(JAVA_6);
+    for (index, method) in file.methods.iter().enumerate() {
+        if let (b"headroom" | b"enter", Some(code)) = (method.name, file.code(method)?) {
+            rewriter.reserve_locals(index, &code, HEADROOM_LOCALS)?;
+        }
+    }
+    Ok(rewriter.finish())
+}
+
+/// Replaces a `CONSTANT_Utf8`. Nothing in a class file depends on the lengths of those.
+fn rename(class: &mut Vec<u8>, old: &str, new: &str) {
+    let constant = |text: &str| [&[1], &(text.len() as u16).to_be_bytes()[..], text.as_bytes()].concat();
+    let old = constant(old);
+    if let Some(start) = class.windows(old.len()).position(|window| window[0] == 1 && window == old) {
+        class.splice(start..start + old.len(), constant(new));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shim_is_java_6_and_names_no_stand_in() {
+        for (class, release) in CLASSES.iter().flat_map(|class| [8, 11, 25].map(|release| (class, release))) {
+            let bytes = adapt(class.bytes, release).unwrap();
+            assert_eq!(ClassFile::parse(&bytes).unwrap().major_version, JAVA_6);
+            for later in [&b"wiretap/jdk"[..], b"BootstrapMethods", b"java/util/"] {
+                assert!(!bytes.windows(later.len()).any(|window| window == later));
+            }
+        }
+    }
+}

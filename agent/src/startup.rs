@@ -1,0 +1,180 @@
+//! Sets the agent up, before the JVM has loaded any class.
+
+use std::env;
+use std::sync::OnceLock;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use anyhow::{Context, Result, bail, ensure};
+use wiretap_history::{Header, History, Kind, Kinds, Launch, PointScope, Threads};
+
+use crate::jvm::{Capabilities, HotSpot, Jvmti, Notification, Vm};
+use crate::options::Options;
+use crate::output::Output;
+use crate::wiretaps::{Plan, jdk};
+use crate::{AGENT, Agent, FAILED, classes, events, platform, replay, stop, threads, tuning};
+
+/// Variables through which every JVM of a build or a shell gets the same options.
+const OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
+/// The other variables that change what a JVM does.
+const JVM_VARIABLES: [&str; 7] =
+    ["CLASSPATH", "LD_LIBRARY_PATH", "LANG", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "TZ"];
+
+pub fn load(vm: Vm, options: &[u8]) {
+    if let Err(error) = try_load(vm, options) {
+        stop(FAILED, format!("{error:#}"));
+    }
+}
+
+fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
+    if let Some(loaded) = AGENT.get() {
+        // The recording's own flag may sit in an argument file, where a replay cannot remove it.
+        ensure!(loaded.serial.as_ref().is_some_and(|serial| serial.is_replay()), "the agent is named twice");
+        return Ok(());
+    }
+    let jvmti = vm.new_jvmti()?;
+    let options = Options::parse(options, &own_properties(jvmti))?;
+    let is_serial = options.threads() == Threads::Serial;
+
+    let recorded = options.replay.as_deref().map(History::open).transpose()?;
+    let header = header(jvmti, &options, recorded.as_ref())?;
+    let (output, journals) = Output::open(&options, &header, is_shared())?;
+    let plan = Plan { kinds: output.recorders.accepts(), points: is_serial.then_some(header.points) };
+    let buffers_events = output.recorders.accepts_buffered() != Kinds::NONE;
+
+    let release = jvmti.release();
+    let hotspot = HotSpot::locate(jvmti);
+    let sees_internals = hotspot.as_ref().is_some_and(HotSpot::can_name_methods);
+    if (is_serial || buffers_events) && !sees_internals {
+        bail!(
+            "{} is not a 64-bit HotSpot JVM up to JDK {}, so only recorder=ReachableMethods works on it",
+            header.jvm,
+            HotSpot::NEWEST_RELEASE
+        );
+    }
+    if let Some(hotspot) = &hotspot {
+        tuning::apply(hotspot, plan);
+    }
+
+    let follows_threads = is_serial || buffers_events;
+    let virtual_threads = follows_threads && release >= 21;
+    let wanted = Capabilities {
+        tags: true,
+        native_binding: sees_internals,
+        scheduling: is_serial,
+        virtual_threads,
+        ..Default::default()
+    };
+    jvmti.request(wanted)?;
+    let jdk_patcher = vm.new_jvmti()?;
+    jdk_patcher.request(Capabilities { retransformation: jdk::patches_any(plan), ..Default::default() })?;
+    let new_tags = || {
+        vm.new_jvmti()
+            .and_then(|tags| tags.request(Capabilities { tags: true, ..Default::default() }).map(|()| tags))
+    };
+
+    let agent = Agent {
+        jvmti,
+        release,
+        jdk_patcher,
+        hotspot,
+        plan,
+        catalog: classes::Catalog::default(),
+        output,
+        lanes: buffers_events
+            .then(|| new_tags().map(|tags| events::Lanes::new(is_serial, tags)))
+            .transpose()?,
+        thread_numbers: threads::Numbers::default(),
+        serial: match is_serial {
+            true => Some(replay::Serial::new(
+                header.seed,
+                journals,
+                recorded,
+                buffers_events.then(new_tags).transpose()?,
+            )?),
+            false => None,
+        },
+        java: OnceLock::new(),
+    };
+    AGENT.get_or_init(|| agent).output.start()?;
+    platform::watch_exit();
+
+    use Notification::*;
+    for (notification, needed) in [
+        (VmInit, true),
+        (VmDeath, true),
+        (NativeMethodBind, sees_internals),
+        (ThreadStart, follows_threads),
+        (ThreadEnd, follows_threads),
+        (VirtualThreadStart, virtual_threads),
+        (VirtualThreadEnd, virtual_threads),
+        (MonitorContended, is_serial),
+    ] {
+        if needed {
+            jvmti.enable(notification)?;
+        }
+    }
+    Ok(())
+}
+
+fn own_properties(jvmti: Jvmti) -> Vec<(String, Vec<u8>)> {
+    let own = |name: std::ffi::CString| {
+        let key = name.to_string_lossy().strip_prefix("wiretap.")?.to_owned();
+        Some((key, jvmti.property(&name)?.into_bytes()))
+    };
+    jvmti.property_names().into_iter().filter_map(own).collect()
+}
+
+/// Whether the agent came through the environment, as it then does for other JVMs too.
+fn is_shared() -> bool {
+    let names_agent = |flags: &str| flags.split("-agent").skip(1).any(|flag| flag.contains("wiretap"));
+    OPTION_VARIABLES.iter().filter_map(env::var_os).any(|flags| names_agent(&flags.to_string_lossy()))
+}
+
+/// The header of this run's history, whether or not it writes one.
+fn header(jvmti: Jvmti, options: &Options, recorded: Option<&History>) -> Result<Header> {
+    let property = |name| jvmti.property(name).unwrap_or_default().to_string_lossy().into_owned();
+    let jvm = format!("{} {}", property(c"java.vm.name"), property(c"java.vm.version"));
+    let writer = env!("CARGO_PKG_VERSION").to_owned();
+    let kinds = match (options.logs_events(), options.threads()) {
+        (false, _) => Kinds::NONE,
+        (true, Threads::Serial) => Kinds::HISTORY,
+        (true, Threads::Parallel) => Kinds::HISTORY.without(Kinds::of(&[Kind::Point])),
+    };
+    if let Some(recorded) = recorded.map(History::header) {
+        ensure!(
+            recorded.threads == Threads::Serial,
+            "a history recorded with threads=parallel cannot be replayed"
+        );
+        ensure!(
+            recorded.jvm == jvm,
+            "replay diverged: the recording ran on {}, and this is {jvm}",
+            recorded.jvm
+        );
+        return Ok(Header { replayed: true, writer, kinds, ..recorded.clone() });
+    }
+
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    let mut random = fastrand::Rng::with_seed(
+        now.as_nanos() as u64 ^ u64::from(std::process::id()) << 40 ^ fastrand::u64(..),
+    );
+    let variables = OPTION_VARIABLES.iter().chain(&JVM_VARIABLES);
+    Ok(Header {
+        recording: random.u128(..),
+        replayed: false,
+        writer,
+        origin: platform::origin(),
+        started: now.as_millis() as u64,
+        jvm,
+        launch: Launch {
+            executable: env::current_exe().context("cannot tell which program started the JVM")?,
+            arguments: platform::arguments(),
+            directory: env::current_dir().context("cannot tell the working directory")?,
+            environment: variables.map(|name| (name.into(), env::var_os(name))).collect(),
+        },
+        threads: options.threads(),
+        // Short enough to type again.
+        seed: options.seed.unwrap_or_else(|| random.u32(..).into()),
+        points: options.points.unwrap_or(PointScope::Default),
+        kinds,
+    })
+}

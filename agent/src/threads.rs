@@ -1,0 +1,192 @@
+//! Java threads: their fields, their numbers, and their fork, begin, end and join events.
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use wiretap_history::{Kind, Note, ThreadId};
+
+use crate::agent;
+use crate::jvm::{Env, Field, Global, NativeCall, Object};
+
+/// The fields of `java.lang.Thread`. Its methods may be the program's own code, so the agent calls none.
+pub struct Fields {
+    pub class: Global,
+    virtual_class: Option<Global>,
+    id: Field<i64>,
+    native_thread: Field<i64>,
+    /// From JDK 19, the object that has the status.
+    holder: Option<Field<Global>>,
+    status: Field<i32>,
+    /// From JDK 14.
+    interrupted: Option<Field<u8>>,
+}
+
+/// What `Thread.getState` reports, in JVMTI's bits.
+#[derive(Clone, Copy)]
+pub enum Status {
+    Runnable = 0x5,
+    Blocked = 0x401,
+    Sleeping = 0xe1,
+    Waiting = 0x191,
+    WaitingTimed = 0x1a1,
+    Parked = 0x291,
+    ParkedTimed = 0x2a1,
+}
+
+impl Fields {
+    pub fn find(env: Env) -> Option<Fields> {
+        // A failed lookup throws, which would load classes and show in the JVM's logs.
+        let release = agent().release;
+        let class = env.find_class(c"java/lang/Thread")?;
+        let has_holder = release >= 19;
+        let status_class = if has_holder { env.find_class(c"java/lang/Thread$FieldHolder")? } else { class };
+        Some(Fields {
+            class: env.global(class),
+            virtual_class: has_holder
+                .then(|| env.find_class(c"java/lang/BaseVirtualThread"))
+                .flatten()
+                .map(|c| env.global(c)),
+            id: env.field(class, c"tid", c"J")?,
+            native_thread: env.field(class, c"eetop", c"J")?,
+            holder: has_holder
+                .then(|| env.field(class, c"holder", c"Ljava/lang/Thread$FieldHolder;"))
+                .flatten(),
+            status: env.field(status_class, c"threadStatus", c"I")?,
+            interrupted: (release >= 14).then(|| env.field(class, c"interrupted", c"Z")).flatten(),
+        })
+    }
+
+    pub fn id(&self, env: Env, thread: Object) -> i64 {
+        self.id.get(env, thread)
+    }
+
+    pub fn set_id(&self, env: Env, thread: Object, id: i64) {
+        self.id.set(env, thread, id);
+    }
+
+    pub fn id_offset(&self) -> usize {
+        self.id.offset()
+    }
+
+    pub fn is_virtual(&self, env: Env, thread: Object) -> bool {
+        self.virtual_class.as_ref().is_some_and(|class| env.is_instance(thread, class.get()))
+    }
+
+    /// `Thread.isAlive`, for a thread that has an operating system thread of its own.
+    pub fn is_alive(&self, env: Env, thread: Object) -> bool {
+        self.native_thread.get(env, thread) != 0
+    }
+
+    pub fn is_interrupted(&self, env: Env, thread: Object) -> bool {
+        match &self.interrupted {
+            Some(field) => field.get(env, thread) != 0,
+            None => agent().jvmti.is_interrupted(thread),
+        }
+    }
+
+    pub fn set_status(&self, env: Env, thread: Object, status: Status) {
+        env.frame(|env| {
+            let holder = self.holder.as_ref().map_or(Some(thread), |holder| holder.get(env, thread));
+            holder.map(|holder| self.status.set(env, holder, status as i32))
+        });
+    }
+}
+
+/// Each thread's number, by its Java id. An ended thread keeps its entry, since it can still be joined.
+#[derive(Default)]
+pub struct Numbers(Mutex<FxHashMap<i64, ThreadId>>);
+
+impl Numbers {
+    pub fn get(&self, env: Env, thread: Object) -> Option<ThreadId> {
+        let id = agent().java().threads.id(env, thread);
+        self.0.lock().get(&id).copied()
+    }
+
+    /// The thread's number, which is the next free one if it had none.
+    pub fn assign(&self, env: Env, thread: Object) -> ThreadId {
+        self.get(env, thread).unwrap_or_else(|| {
+            let name = agent().jvmti.thread_info(env, thread).unwrap_or_default().0;
+            self.assign_as(agent().java().threads.id(env, thread), name)
+        })
+    }
+
+    /// Numbers a thread by a key that need not be its id yet.
+    pub fn assign_as(&self, key: i64, name: String) -> ThreadId {
+        let thread = {
+            let mut numbers = self.0.lock();
+            let next = numbers.len() as ThreadId;
+            *numbers.entry(key).or_insert(next)
+        };
+        agent().output.note(&Note::Thread { thread, name });
+        thread
+    }
+}
+
+/// The current thread's number, or that of `main` if it has none.
+pub fn current_number(env: Env) -> ThreadId {
+    let agent = agent();
+    agent.jvmti.current_thread(env).and_then(|thread| agent.thread_numbers.get(env, thread)).unwrap_or(0)
+}
+
+/// Wraps `Thread.start0`, which every kind of start reaches.
+pub fn start(call: &NativeCall) -> i64 {
+    let (env, agent, child) = (call.env, agent(), call.receiver());
+    match (agent.java.get(), &agent.serial) {
+        (None, _) => _ = call.proceed(),
+        (Some(_), Some(serial)) => serial.scheduler.fork(env, child, || _ = call.proceed()),
+        (Some(java), None) => {
+            let number = agent.thread_numbers.assign(env, child);
+            call.proceed();
+            if !env.is_throwing() {
+                java.shim.emit(env, Kind::Fork, number);
+            }
+        }
+    }
+    0
+}
+
+/// `Wiretap.virtualThreadStarts`. A thread that has a number was started before, and this start will fail.
+pub fn virtual_thread_starts(call: &NativeCall) -> i64 {
+    let (env, agent) = (call.env, agent());
+    if let Some(child) = call.object(1).filter(|&child| agent.thread_numbers.get(env, child).is_none()) {
+        agent.java().shim.emit(env, Kind::Fork, agent.thread_numbers.assign(env, child));
+    }
+    0
+}
+
+/// `Wiretap.joined`, at each return from `Thread.join`, timed out or not.
+pub fn joined(call: &NativeCall) -> i64 {
+    let (env, agent) = (call.env, agent());
+    if let Some(other) = call.object(1).filter(|&other| agent.jvmti.has_ended(other))
+        && let Some(number) = agent.thread_numbers.get(env, other)
+    {
+        agent.java().shim.emit(env, Kind::Join, number);
+    }
+    0
+}
+
+/// Runs on a new thread, before any of its Java code. A parallel thread begins when it gets its lane.
+pub fn started(env: Env, thread: Object) {
+    let agent = agent();
+    if let (Some(java), Some(serial)) = (agent.java.get(), &agent.serial)
+        && serial.scheduler.begin(env, thread)
+    {
+        java.shim.emit(env, Kind::Begin, 0);
+    }
+}
+
+/// Runs on an ending thread, after all of its Java code.
+pub fn ended(env: Env, thread: Object) {
+    let agent = agent();
+    // The JVM also says this of the thread that makes it exit, which may be in the middle of anything.
+    let is_halting =
+        || agent.jvmti.stack(None, 1).iter().any(|&top| agent.jvmti.method_name(top).0 == "halt0");
+    let Some(java) = agent.java.get().filter(|_| !is_halting()) else { return };
+    env.despite_exception(|| match (&agent.serial, &agent.lanes) {
+        (Some(serial), _) => serial.scheduler.end(env, thread, || java.shim.emit(env, Kind::End, 0)),
+        (None, Some(lanes)) if agent.thread_numbers.get(env, thread).is_some() => {
+            java.shim.emit(env, Kind::End, 0);
+            lanes.close(java.threads.id(env, thread));
+        }
+        (None, _) => {}
+    });
+}

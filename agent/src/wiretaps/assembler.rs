@@ -1,0 +1,175 @@
+//! Builds the short runs of bytecode that call the shim.
+
+use wiretap_bytecode::{Result, Rewriter, op};
+use wiretap_history::ValueType;
+
+pub const SHIM: &[u8] = b"java/lang/Wiretap";
+
+/// Constants left free for probes' names and new stack map frames.
+const POOL_RESERVE: usize = 256;
+
+/// A method of the shim.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Probe {
+    FirstEntry,
+    Point,
+    MarkedPoint,
+    Headroom,
+    Enter,
+    Mark,
+    Object,
+    Array,
+    Acquire,
+    IntBranch,
+    ReferenceBranch,
+    Value(Width),
+    Field(Width),
+    Element(Width),
+    ShimNamed,
+    LoaderCreated,
+    LoadingBegins,
+    LoadingEnds,
+    VirtualThreadStarts,
+    Joined,
+    VariableRead,
+    CallerClass,
+}
+
+/// A value's type on the operand stack.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Width {
+    Int,
+    Long,
+    Float,
+    Double,
+    Reference,
+}
+
+impl Width {
+    pub fn of(value: ValueType) -> Width {
+        match value {
+            ValueType::Long => Width::Long,
+            ValueType::Float => Width::Float,
+            ValueType::Double => Width::Double,
+            ValueType::Reference => Width::Reference,
+            _ => Width::Int,
+        }
+    }
+
+    pub fn takes_two_slots(self) -> bool {
+        matches!(self, Width::Long | Width::Double)
+    }
+
+    fn descriptor(self) -> &'static str {
+        ["I", "J", "F", "D", OBJECT][self as usize]
+    }
+}
+
+const OBJECT: &str = "Ljava/lang/Object;";
+
+impl Probe {
+    fn name_and_descriptor(self) -> (&'static str, String) {
+        let (name, parameters, result): (_, &[&str], _) = match self {
+            Probe::FirstEntry => ("firstEntry", &["I"], "V"),
+            Probe::Point => ("point", &[], "V"),
+            Probe::MarkedPoint => ("markedPoint", &[], "V"),
+            Probe::Headroom => ("headroom", &[], "V"),
+            Probe::Enter => ("enter", &[OBJECT, "I"], "V"),
+            Probe::Mark => ("mark", &["I"], "V"),
+            Probe::Object => ("object", &[OBJECT, "I"], "V"),
+            Probe::Array => ("array", &["I", OBJECT, "I"], "V"),
+            Probe::Acquire => ("acquire", &[OBJECT, "I"], "V"),
+            Probe::IntBranch => ("branch", &["IIII"], "V"),
+            Probe::ReferenceBranch => ("branch", &[OBJECT, OBJECT, "II"], "V"),
+            Probe::Value(width) => ("value", &[width.descriptor(), "I"], "V"),
+            Probe::Field(width) => ("field", &[OBJECT, width.descriptor(), "I"], "V"),
+            Probe::Element(width) => ("element", &[OBJECT, "I", width.descriptor(), "I"], "V"),
+            Probe::ShimNamed => ("shimNamed", &["Ljava/lang/String;"], "Ljava/lang/Class;"),
+            Probe::LoaderCreated => ("loaderCreated", &[OBJECT], "V"),
+            Probe::LoadingBegins => ("loadingBegins", &[], "V"),
+            Probe::LoadingEnds => ("loadingEnds", &[], "V"),
+            Probe::VirtualThreadStarts => ("virtualThreadStarts", &[OBJECT], "V"),
+            Probe::Joined => ("joined", &[OBJECT], "V"),
+            Probe::VariableRead => ("variableRead", &["Ljava/lang/String;"], "V"),
+            Probe::CallerClass => ("callerClass", &[], OBJECT),
+        };
+        (name, ["(", &parameters.concat(), ")", result].concat())
+    }
+}
+
+/// A class being rewritten, and the code assembled for its next insertion.
+pub struct Assembler<'c, 'a> {
+    pub rewriter: Rewriter<'c, 'a>,
+    probes: Vec<(Probe, u16)>,
+    code: Vec<u8>,
+}
+
+impl<'c, 'a> Assembler<'c, 'a> {
+    pub fn new(rewriter: Rewriter<'c, 'a>) -> Self {
+        Assembler { rewriter, probes: Vec::new(), code: Vec::new() }
+    }
+
+    /// Starts an insertion with these one-byte instructions.
+    pub fn begin(&mut self, opcodes: &[u8]) -> &mut Self {
+        self.code.clear();
+        self.ops(opcodes)
+    }
+
+    pub fn ops(&mut self, opcodes: &[u8]) -> &mut Self {
+        self.code.extend_from_slice(opcodes);
+        self
+    }
+
+    /// An instruction with a two-byte operand.
+    pub fn with(&mut self, opcode: u8, operand: u16) -> &mut Self {
+        let [high, low] = operand.to_be_bytes();
+        self.ops(&[opcode, high, low])
+    }
+
+    pub fn load(&mut self, local: u16) -> &mut Self {
+        match local {
+            0..4 => self.ops(&[op::ALOAD_0 + local as u8]),
+            _ => self.ops(&[op::WIDE]).with(op::ALOAD, local),
+        }
+    }
+
+    /// Pushes a number, using two stack slots at most.
+    pub fn int(&mut self, value: u32) -> &mut Self {
+        match value {
+            0..=5 => self.ops(&[op::ICONST_0 + value as u8]),
+            6..=0x7fff => self.with(op::SIPUSH, value as u16),
+            _ if self.rewriter.free_constants() > POOL_RESERVE
+                && let Ok(index) = self.rewriter.integer(value as i32) =>
+            {
+                self.with(op::LDC_W, index)
+            }
+            _ => {
+                // `sipush` extends the sign of the low half, which the high half makes up for.
+                let high = value.wrapping_sub(value as i16 as u32) >> 16;
+                self.with(op::SIPUSH, high as u16).ops(&[op::BIPUSH, 16, op::ISHL]);
+                self.with(op::SIPUSH, value as u16).ops(&[op::IADD])
+            }
+        }
+    }
+
+    pub fn code(&self) -> &[u8] {
+        &self.code
+    }
+
+    /// The probe's index in the constant pool.
+    pub fn link(&mut self, probe: Probe) -> Result<u16> {
+        if let Some(&(_, index)) = self.probes.iter().find(|(known, _)| *known == probe) {
+            return Ok(index);
+        }
+        let (name, descriptor) = probe.name_and_descriptor();
+        let index = self.rewriter.method_ref(SHIM, name.as_bytes(), descriptor.as_bytes())?;
+        self.probes.push((probe, index));
+        Ok(index)
+    }
+
+    /// Calls a probe, and returns the code so far.
+    pub fn call(&mut self, probe: Probe) -> Result<&[u8]> {
+        let index = self.link(probe)?;
+        Ok(self.with(op::INVOKESTATIC, index).code())
+    }
+}

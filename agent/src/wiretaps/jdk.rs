@@ -1,0 +1,122 @@
+//! The few probes that go into the JDK's own classes, where no native method can be wrapped instead.
+
+use wiretap_bytecode::{ClassFile, Result, Rewriter, Splice, op};
+use wiretap_history::Kind;
+
+use super::Plan;
+use super::assembler::{Assembler, Probe};
+use super::method::{LOAD_CLASS, is_return};
+
+/// One change to the methods of one name.
+struct Patch {
+    class: &'static str,
+    method: &'static [u8],
+    /// The start of their descriptors.
+    descriptor: &'static [u8],
+    needed: fn(Plan) -> bool,
+    /// The instructions that push a probe's operands, and the probe.
+    on_entry: &'static [(&'static [u8], Probe)],
+    on_return: Option<(&'static [u8], Probe)>,
+    /// Whether `on_return` runs for exceptions too.
+    finally: bool,
+}
+
+const THIS: &[u8] = &[op::ALOAD_0];
+
+const SCHEDULED: Patch = Patch {
+    class: "",
+    method: b"",
+    descriptor: b"",
+    needed: |plan| plan.points.is_some(),
+    on_entry: &[],
+    on_return: None,
+    finally: false,
+};
+const LOADER: Patch = Patch { class: "java/lang/ClassLoader", ..SCHEDULED };
+const ENVIRONMENT: Patch = Patch {
+    class: "java/lang/ProcessEnvironment",
+    descriptor: b"()",
+    on_entry: &[(&[op::ACONST_NULL], Probe::VariableRead)],
+    ..SCHEDULED
+};
+const JOIN: Patch = Patch {
+    class: "java/lang/Thread",
+    method: b"join",
+    needed: |plan| plan.kinds.contains(Kind::Join),
+    on_return: Some((THIS, Probe::Joined)),
+    ..SCHEDULED
+};
+
+const PATCHES: &[Patch] = &[
+    // The JIT loads classes when it pleases, so nothing done for loading may count in a schedule.
+    Patch {
+        method: b"loadClass",
+        descriptor: LOAD_CLASS,
+        on_entry: &[(&[], Probe::Headroom), (&[], Probe::LoadingBegins)],
+        on_return: Some((&[], Probe::LoadingEnds)),
+        finally: true,
+        ..LOADER
+    },
+    Patch { method: b"<init>", on_return: Some((THIS, Probe::LoaderCreated)), ..LOADER },
+    Patch {
+        method: b"getenv",
+        descriptor: b"(Ljava/lang/String;)",
+        on_entry: &[(THIS, Probe::VariableRead)],
+        ..ENVIRONMENT
+    },
+    Patch { method: b"getenv", ..ENVIRONMENT },
+    Patch { method: b"environment", ..ENVIRONMENT },
+    // The other forms of `join` end up in these.
+    Patch { descriptor: b"(J)", ..JOIN },
+    Patch { descriptor: b"(Ljava/time/Duration;)", ..JOIN },
+    Patch {
+        class: "java/lang/VirtualThread",
+        method: b"start",
+        descriptor: b"(Ljdk/internal/vm/ThreadContainer;)",
+        needed: |plan| plan.kinds.contains(Kind::Fork),
+        on_entry: &[(THIS, Probe::VirtualThreadStarts)],
+        ..SCHEDULED
+    },
+];
+
+/// Whether this plan changes any of the JDK's classes.
+pub fn patches_any(plan: Plan) -> bool {
+    PATCHES.iter().any(|patch| (patch.needed)(plan))
+}
+
+/// Whether this plan changes the JDK's class of this name.
+pub fn patches(plan: Plan, class: &[u8]) -> bool {
+    PATCHES.iter().any(|patch| patch.class.as_bytes() == class && (patch.needed)(plan))
+}
+
+pub fn patch(plan: Plan, bytes: &[u8]) -> Result<Vec<u8>> {
+    let file = ClassFile::parse(bytes)?;
+    let mut assembler = Assembler::new(Rewriter::new(&file));
+    for (index, method) in file.methods.iter().enumerate() {
+        let applies = |patch: &&Patch| {
+            (patch.class.as_bytes(), patch.method) == (file.name, method.name)
+                && method.descriptor.starts_with(patch.descriptor)
+                && (patch.needed)(plan)
+        };
+        let Some(patch) = PATCHES.iter().find(applies) else { continue };
+        let Some(code) = file.code(method)? else { continue };
+        let instructions = code.instructions()?;
+
+        let mut splice = Splice::default();
+        splice.extra_stack = 1;
+        for &(operands, probe) in patch.on_entry {
+            splice.entry(assembler.begin(operands).call(probe)?);
+        }
+        if let Some((operands, probe)) = patch.on_return {
+            let exit = assembler.begin(operands).call(probe)?;
+            for instruction in instructions.iter().filter(|instruction| is_return(instruction)) {
+                splice.before(instruction.offset, exit);
+            }
+            if patch.finally {
+                splice.on_throw(exit);
+            }
+        }
+        assembler.rewriter.splice(index, &code, &instructions, &splice)?;
+    }
+    Ok(assembler.rewriter.finish())
+}

@@ -1,0 +1,230 @@
+//! The probes at a method's entry and exits.
+
+use wiretap_bytecode::{Code, Construction, Instruction, Lines, Member, Result, access, op};
+use wiretap_history::{Event, Kind, Kinds, Note, Operation, Site, SiteId};
+
+use super::ClassTap;
+use super::assembler::Probe;
+use super::points::Points;
+
+/// The most that a probe adds: copies of an array, an index and a `long`, and two slots for shuffling.
+const EXTRA_STACK: u16 = 6;
+
+/// The first class version whose `ldc` can load a class.
+const JAVA_5: u16 = 49;
+
+/// Whether the JVM may call this method, directly or not, to resolve the shim.
+pub fn is_load_class(method: &Member) -> bool {
+    method.name == b"loadClass"
+        && method.access & access::STATIC == 0
+        && matches!(method.descriptor, LOAD_CLASS | b"(Ljava/lang/String;Z)Ljava/lang/Class;")
+}
+
+/// The descriptor of the method that the JVM calls.
+pub const LOAD_CLASS: &[u8] = b"(Ljava/lang/String;)Ljava/lang/Class;";
+
+pub fn is_return(instruction: &Instruction) -> bool {
+    matches!(instruction.opcode, op::IRETURN..=op::RETURN)
+}
+
+/// One method being rewritten.
+pub struct MethodTap<'m, 't, 'c, 'a> {
+    pub class: &'m mut ClassTap<'t, 'c, 'a>,
+    pub kinds: Kinds,
+    pub code: &'m Code<'a>,
+    pub instructions: &'m [Instruction],
+    /// `None` if no wanted event needs it.
+    pub construction: Option<Construction>,
+    index: usize,
+    method: &'m Member<'a>,
+    points: &'m Points,
+    lines: Lines,
+    /// The class's count of sites and notes before this method, to which each attempt returns.
+    checkpoint: (usize, usize),
+}
+
+impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
+    pub fn new(
+        class: &'m mut ClassTap<'t, 'c, 'a>,
+        index: usize,
+        method: &'m Member<'a>,
+        code: &'m Code<'a>,
+        instructions: &'m [Instruction],
+        points: &'m Points,
+    ) -> Result<Self> {
+        let kinds = class.plan.kinds;
+        let constructs = method.name == b"<init>"
+            && kinds.intersects(Kinds::of(&[Kind::Call, Kind::WriteField]))
+            || kinds.contains(Kind::Allocate)
+                && instructions.iter().any(|instruction| instruction.opcode == op::NEW);
+        let construction =
+            constructs.then(|| Construction::analyse(class.file, method, code, instructions)).transpose()?;
+        let lines = if kinds.intersects(Kinds::HISTORY) { code.lines() } else { Lines::default() };
+        class.description.class.methods[index].line = lines.first();
+        let checkpoint = (class.description.class.sites.len(), class.notes.len());
+        Ok(MethodTap {
+            class,
+            kinds,
+            code,
+            instructions,
+            construction,
+            index,
+            method,
+            points,
+            lines,
+            checkpoint,
+        })
+    }
+
+    pub fn give_up(&mut self, kinds: Kinds) {
+        self.kinds = self.kinds.without(kinds);
+    }
+
+    /// Splices in the points, and the probes for the kinds that remain.
+    pub fn install(&mut self) -> Result<()> {
+        self.class.description.class.sites.truncate(self.checkpoint.0);
+        self.class.notes.truncate(self.checkpoint.1);
+        self.class.splice.clear();
+        self.class.splice.extra_stack = EXTRA_STACK;
+
+        let monitor = self.own_monitor();
+        let entry = self.entry_code(monitor)?;
+        let exit = self.exit_code(monitor, Kind::Exit)?;
+        let unwind = self.exit_code(monitor, Kind::Unwind)?;
+        self.class.splice.entry(&entry);
+        self.class.splice.on_throw(&unwind);
+        self.class.splice.on_throw_reads_this = monitor.is_some() && !self.is_static();
+
+        let (point, mut points) = (self.class.point_probe(), self.points.before.iter().peekable());
+        let has_events = self.class.plan.kinds.intersects(Kinds::HISTORY);
+        for instruction in self.instructions {
+            if points.next_if_eq(&&instruction.offset).is_some() {
+                self.class.splice.before(instruction.offset, self.class.assembler.begin(&[]).call(point)?);
+            }
+            if has_events {
+                self.tap_instruction(instruction)?;
+            }
+            if is_return(instruction) && !exit.is_empty() {
+                self.class.splice.before(instruction.offset, &exit);
+            }
+        }
+
+        let ClassTap { assembler, splice, changed, .. } = &mut *self.class;
+        if is_load_class(self.method) {
+            splice.shortcut(assembler.begin(&[op::ALOAD_1]).call(Probe::ShimNamed)?);
+        }
+        if !splice.is_empty() {
+            assembler.rewriter.splice(self.index, self.code, self.instructions, splice)?;
+            *changed = true;
+        }
+        Ok(())
+    }
+
+    pub fn wants(&self, kind: Kind) -> bool {
+        self.kinds.contains(kind)
+    }
+
+    /// A new site; `None` stands for the monitor of a synchronized method.
+    pub fn site(&mut self, offset: Option<u32>, operation: Operation) -> SiteId {
+        let line = offset.map_or(self.lines.first(), |offset| self.lines.at(offset));
+        let offset = offset.map_or(-1, |offset| offset as i32);
+        self.class.description.add_site(Site { method: self.index as u16, offset, line, operation })
+    }
+
+    fn id(&self) -> u32 {
+        self.class.description.class.first_method + self.index as u32
+    }
+
+    /// Old class files need not mark their initialiser as static.
+    fn is_static(&self) -> bool {
+        self.method.access & access::STATIC != 0 || self.method.name == b"<clinit>"
+    }
+
+    /// Whether the scheduler must look away while this method runs.
+    fn loads_classes(&self) -> bool {
+        self.class.plan.points.is_some() && is_load_class(self.method) && self.method.descriptor == LOAD_CLASS
+    }
+
+    /// The site of a synchronized method's monitor, if its events are wanted and possible.
+    fn own_monitor(&mut self) -> Option<SiteId> {
+        let wanted = self.kinds.intersects(Kinds::of(&[Kind::Request, Kind::Acquire, Kind::Release]));
+        if !wanted || self.method.access & access::SYNCHRONIZED == 0 || self.method.name == b"<clinit>" {
+            return None;
+        }
+        let overwrites_this =
+            |i: &Instruction| matches!(i.opcode, op::ISTORE..=op::ASTORE_3) && i.local() == Some(0);
+        if !self.is_static() && self.instructions.iter().any(overwrites_this) {
+            let what = self.class.description.method_name(self.index);
+            self.class.notes.push(Note::Skipped {
+                what,
+                reason: "it overwrites `this`; its events lack its monitor".into(),
+            });
+            return None;
+        }
+        Some(self.site(None, Operation::Monitor))
+    }
+
+    fn monitor_event(&mut self, kind: Kind, site: SiteId, probe: Probe, code: &mut Vec<u8>) -> Result<()> {
+        if !self.wants(kind) {
+            return Ok(());
+        }
+        let (is_static, file, assembler) = (self.is_static(), self.class.file, &mut self.class.assembler);
+        assembler.begin(&[]);
+        match is_static {
+            false => _ = assembler.load(0),
+            true if file.major_version >= JAVA_5 => _ = assembler.with(op::LDC_W, file.this_class),
+            true => _ = assembler.call(Probe::CallerClass)?,
+        }
+        code.extend(assembler.int(Event::tag(kind, site)).call(probe)?);
+        Ok(())
+    }
+
+    fn entry_code(&mut self, monitor: Option<SiteId>) -> Result<Vec<u8>> {
+        let mut code = Vec::new();
+        let (id, loads_classes, enters) = (self.id(), self.loads_classes(), self.wants(Kind::Enter));
+        let receiver =
+            if self.is_static() || self.method.name == b"<init>" { op::ACONST_NULL } else { op::ALOAD_0 };
+        // A stack overflow in a probe could skip a `finally` block. `Enter` makes its own headroom.
+        let has_probes = !self.points.is_empty() || self.kinds.intersects(Kinds::HISTORY);
+        let needs_headroom = loads_classes || has_probes && !enters && !self.code.handlers.is_empty();
+        let (first_entry, point) = (self.wants(Kind::FirstEntry), self.class.point_probe());
+
+        let assembler = &mut self.class.assembler;
+        if needs_headroom {
+            code.extend(assembler.begin(&[]).call(Probe::Headroom)?);
+        }
+        if first_entry {
+            code.extend(assembler.begin(&[]).int(id).call(Probe::FirstEntry)?);
+        }
+        if loads_classes {
+            code.extend(assembler.begin(&[]).call(Probe::LoadingBegins)?);
+        }
+        if enters {
+            code.extend(assembler.begin(&[receiver]).int(Event::tag(Kind::Enter, id)).call(Probe::Enter)?);
+        }
+        if let Some(site) = monitor {
+            self.monitor_event(Kind::Request, site, Probe::Object, &mut code)?;
+            self.monitor_event(Kind::Acquire, site, Probe::Acquire, &mut code)?;
+        }
+        if self.points.at_entry {
+            code.extend(self.class.assembler.begin(&[]).call(point)?);
+        }
+        Ok(code)
+    }
+
+    /// `how` is `Exit` or `Unwind`.
+    fn exit_code(&mut self, monitor: Option<SiteId>, how: Kind) -> Result<Vec<u8>> {
+        let mut code = Vec::new();
+        if let Some(site) = monitor {
+            self.monitor_event(Kind::Release, site, Probe::Object, &mut code)?;
+        }
+        if self.wants(how) {
+            let tag = Event::tag(how, self.id());
+            code.extend(self.class.assembler.begin(&[]).int(tag).call(Probe::Mark)?);
+        }
+        if self.loads_classes() {
+            code.extend(self.class.assembler.begin(&[]).call(Probe::LoadingEnds)?);
+        }
+        Ok(code)
+    }
+}

@@ -1,0 +1,164 @@
+//! Which probe goes where. Nothing here touches the JVM: class bytes go in, and class bytes come out.
+
+mod assembler;
+mod description;
+mod instructions;
+pub mod jdk;
+mod method;
+mod points;
+
+use wiretap_bytecode::{ClassFile, Error, Member, Result, Rewriter, Splice};
+use wiretap_history::{Class, Event, Kind, Kinds, Note, PointScope};
+
+pub use self::assembler::SHIM;
+use self::assembler::{Assembler, Probe};
+use self::description::Description;
+use self::method::MethodTap;
+use self::points::Points;
+
+/// What a run installs in the program's classes.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    /// The events to emit.
+    pub kinds: Kinds,
+    /// Where to preempt, if threads take turns.
+    pub points: Option<PointScope>,
+}
+
+/// What a method gives up, step by step, while it is too large for its probes.
+const SACRIFICES: [(Kinds, &str); 4] = {
+    use Kind::*;
+    [
+        (Kinds::of(&[Branch, Switch, Allocate]), "branches and allocations"),
+        (
+            Kinds::of(&[ReadField, WriteField, ReadElement, WriteElement]),
+            "branches, allocations, reads and writes",
+        ),
+        (Kinds::of(&[Call, Return, Catch, Request, Acquire, Release]), "everything but its entry and exit"),
+        (Kinds::of(&[Enter, Exit, Unwind]), "everything but its first entry"),
+    ]
+};
+
+/// The outcome for one class.
+pub struct Tapped {
+    pub class: Class,
+    /// `None` if the class needs or allows no change.
+    pub bytes: Option<Vec<u8>>,
+    /// What could not be traced.
+    pub notes: Vec<Note>,
+}
+
+/// Describes a class and, if `class.traced`, rewrites it. `class` brings the loaders and the first free ids.
+pub fn tap(file: &ClassFile, class: Class, plan: Plan) -> Tapped {
+    let mut description = Description::new(file, class);
+    if !description.class.traced {
+        return Tapped { class: description.class, bytes: None, notes: Vec::new() };
+    }
+    let mut tap = ClassTap {
+        file,
+        plan,
+        description: &mut description,
+        assembler: Assembler::new(Rewriter::new(file)),
+        splice: Splice::default(),
+        notes: Vec::new(),
+        changed: false,
+    };
+    let outcome = tap.all_methods();
+    let ClassTap { assembler, mut notes, changed, .. } = tap;
+    let bytes = match outcome {
+        Ok(()) => changed.then(|| assembler.rewriter.finish()),
+        Err(reason) => {
+            description.class.sites.clear();
+            let name = description.class.name().to_owned();
+            notes = vec![Note::ExposedClass(name.clone()), Note::Skipped { what: name, reason }];
+            None
+        }
+    };
+    Tapped { class: description.class, bytes, notes }
+}
+
+struct ClassTap<'t, 'c, 'a> {
+    file: &'c ClassFile<'a>,
+    plan: Plan,
+    description: &'t mut Description,
+    assembler: Assembler<'c, 'a>,
+    splice: Splice,
+    notes: Vec<Note>,
+    changed: bool,
+}
+
+impl<'a> ClassTap<'_, '_, 'a> {
+    fn all_methods(&mut self) -> std::result::Result<(), String> {
+        // These come first, so that a nearly full pool has the same points under any wiretaps.
+        if self.plan.points.is_some() {
+            for probe in [self.point_probe(), Probe::Headroom] {
+                self.assembler.link(probe).map_err(|error| error.to_string())?;
+            }
+        }
+        for (index, method) in self.file.methods.iter().enumerate() {
+            if let Err(error) = self.method(index, method) {
+                self.skip(index, error.to_string());
+            }
+        }
+        let class = &self.description.class;
+        let ids = [(class.first_method, class.methods.len()), (class.first_site, class.sites.len())];
+        if ids.iter().any(|&(first, count)| first as usize + count > 1 << Event::SUBJECT_BITS) {
+            return Err("the run has used up its method or instruction ids".into());
+        }
+        Ok(())
+    }
+
+    fn point_probe(&self) -> Probe {
+        if self.plan.kinds.contains(Kind::Point) { Probe::MarkedPoint } else { Probe::Point }
+    }
+
+    fn method(&mut self, index: usize, method: &Member<'a>) -> Result<()> {
+        let Some(code) = self.file.code(method)? else { return Ok(()) };
+        let only_first_entry =
+            self.plan.kinds == Kinds::of(&[Kind::FirstEntry]) && self.plan.points.is_none();
+        if only_first_entry && !method::is_load_class(method) {
+            let id = self.description.class.first_method + index as u32;
+            let probe = self.assembler.begin(&[]).int(id).call(Probe::FirstEntry)?.to_vec();
+            self.assembler.rewriter.prepend(index, &code, &probe, 2)?;
+            self.changed = true;
+            return Ok(());
+        }
+
+        let instructions = code.instructions()?;
+        let points = match self.plan.points {
+            Some(scope) => Points::place(scope, self.file, method, &code, &instructions)?,
+            None => Points::default(),
+        };
+        if points.thinned {
+            self.skip(index, "too large for all its preemption points".into());
+        }
+        let mut tap = MethodTap::new(self, index, method, &code, &instructions, &points)?;
+        let mut outcome = tap.install();
+        let mut lost = None;
+        for (kinds, what) in SACRIFICES {
+            let Err(error @ (Error::CodeTooLarge { .. } | Error::PoolFull | Error::TableFull { .. })) =
+                outcome
+            else {
+                break;
+            };
+            lost = Some(format!("{error}; its events lack {what}"));
+            tap.give_up(kinds);
+            outcome = tap.install();
+        }
+        if let Err(error) = outcome {
+            // The points alone must stay, or this run would count differently from its recording.
+            tap.give_up(Kinds::of(&[Kind::FirstEntry]));
+            tap.give_up(Kinds::HISTORY);
+            tap.install().map_err(|_| error)?;
+            lost = Some(error.to_string());
+        }
+        if let Some(reason) = lost {
+            self.skip(index, reason);
+        }
+        Ok(())
+    }
+
+    fn skip(&mut self, index: usize, reason: String) {
+        self.notes.push(Note::Skipped { what: self.description.method_name(index), reason });
+    }
+}

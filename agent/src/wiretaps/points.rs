@@ -1,0 +1,124 @@
+//! Where a thread can be preempted.
+//!
+//! Stored schedules count these points. So they follow from a class's original bytes and the [`PointScope`]
+//! alone, and a released scope's rule never changes.
+
+use wiretap_bytecode::{ClassFile, Code, Instruction, Member, MemberRef, Result, access, op};
+use wiretap_history::PointScope;
+
+/// A call, and room for a jump that it pushes out of range.
+const BYTES_PER_POINT: usize = 4;
+/// Room for the code at a method's entry.
+const SPARE_BYTES: usize = 64;
+
+/// One method's points.
+#[derive(Default)]
+pub struct Points {
+    pub at_entry: bool,
+    /// The offsets of the instructions that have one before them, ascending.
+    pub before: Vec<u32>,
+    /// Whether the method is too large for all the points of its scope.
+    pub thinned: bool,
+}
+
+impl Points {
+    pub fn place(
+        scope: PointScope,
+        class: &ClassFile,
+        method: &Member,
+        code: &Code,
+        instructions: &[Instruction],
+    ) -> Result<Points> {
+        let is_back_edge =
+            |instruction: &Instruction| code.targets(instruction).any(|target| target <= instruction.offset);
+        let mut points = Points {
+            // A synchronized method has just taken a lock, and a lambda is often the body of the JDK's loop.
+            at_entry: method.access & access::SYNCHRONIZED != 0 || method.name.starts_with(b"lambda$"),
+            ..Points::default()
+        };
+        for instruction in instructions {
+            if is_back_edge(instruction) || may_race(scope, class, method, instruction)? {
+                points.before.push(instruction.offset);
+            }
+        }
+
+        let fits =
+            |count: usize| code.bytes.len() + count * BYTES_PER_POINT + SPARE_BYTES <= usize::from(u16::MAX);
+        if !fits(points.before.len()) && !points.is_empty() {
+            // Loops keep theirs if they can, or a thread that spins in one would never yield.
+            points.before = instructions.iter().filter(|i| is_back_edge(i)).map(|i| i.offset).collect();
+            if !fits(points.before.len()) {
+                points = Points::default();
+            }
+            points.thinned = true;
+        }
+        Ok(points)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.at_entry && self.before.is_empty()
+    }
+}
+
+/// Whether another thread should get the chance to run just before this instruction.
+fn may_race(
+    scope: PointScope,
+    class: &ClassFile,
+    method: &Member,
+    instruction: &Instruction,
+) -> Result<bool> {
+    let everywhere = scope == PointScope::All;
+    let member = || class.pool.member_ref(instruction.constant());
+    let own_field = |field: MemberRef| {
+        let declared = |own: &&Member| own.name == field.name && own.descriptor == field.descriptor;
+        (field.owner == class.name)
+            .then(|| class.fields.iter().find(declared))
+            .flatten()
+            .map(|own| own.access)
+    };
+    Ok(match instruction.opcode {
+        op::MONITORENTER => true,
+        op::GETFIELD | op::GETSTATIC => match own_field(member()?) {
+            Some(flags) => flags & access::VOLATILE != 0 || everywhere && flags & access::FINAL == 0,
+            None => everywhere,
+        },
+        // An initialiser's own object or class is not shared yet.
+        op::PUTFIELD => method.name != b"<init>" || member()?.owner != class.name,
+        op::PUTSTATIC => method.name != b"<clinit>" || member()?.owner != class.name,
+        op::IALOAD..=op::SALOAD => everywhere,
+        op::IASTORE..=op::SASTORE => everywhere || method.name != b"<clinit>",
+        op::INVOKEVIRTUAL | op::INVOKESTATIC | op::INVOKEINTERFACE => {
+            let called = member()?;
+            touches_shared_state(called)
+                || everywhere && called.owner.starts_with(b"java/") && !is_value(called.owner)
+        }
+        _ => false,
+    })
+}
+
+/// Whether this is a call into one of the JDK's classes that threads commonly share.
+fn touches_shared_state(called: MemberRef) -> bool {
+    match called.owner {
+        b"java/util/Objects" | b"java/util/Arrays" | b"java/util/Iterator" | b"java/util/Optional" => false,
+        b"java/lang/StringBuffer" | b"java/lang/invoke/VarHandle" | b"sun/misc/Unsafe" => true,
+        b"java/io/PrintStream" | b"java/io/PrintWriter" => true,
+        owner => owner.starts_with(b"java/util/") && !owner.starts_with(b"java/util/function/"),
+    }
+}
+
+fn is_value(class: &[u8]) -> bool {
+    const VALUES: [&[u8]; 11] = [
+        b"String",
+        b"Math",
+        b"StrictMath",
+        b"Boolean",
+        b"Byte",
+        b"Character",
+        b"Short",
+        b"Integer",
+        b"Long",
+        b"Float",
+        b"Double",
+    ];
+    class.strip_prefix(b"java/lang/").is_some_and(|name| VALUES.contains(&name))
+}

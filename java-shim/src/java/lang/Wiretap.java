@@ -1,0 +1,258 @@
+package java.lang;
+
+import wiretap.jdk.DontInline;
+import wiretap.jdk.ForceInline;
+import wiretap.jdk.Hidden;
+import wiretap.jdk.Stable;
+
+/**
+ * The probes that rewritten classes call.
+ *
+ * <p>This is the one class that they name, and it sits in {@code java.lang} so that every loader and module sees
+ * it. The shim is Java 6: no lambdas, and no later API. A {@code tag} is an event's kind and subject.
+ *
+ * <p>Event probes are not inlined. A call costs less than compiling a copy at each of a program's sites.
+ */
+public final class Wiretap {
+  private static final int PAGE_BITS = 12;
+  private static final int PAGE_MASK = (1 << PAGE_BITS) - 1;
+  private static final int SUBJECT_BITS = 26;
+
+  /** A flag for each method id. Once it is set, the JIT compiles that method's probe to nothing. */
+  @Stable private static final byte[][] ENTERED = new byte[1 << (SUBJECT_BITS - PAGE_BITS)][];
+
+  /** The thread whose turn it is; null while that thread loads a class. The scheduler sets it. */
+  static Thread holder;
+
+  /** How many preemption points all threads have passed. */
+  private static long points;
+
+  /** The count of points at which the holder's slice ends. The scheduler sets it. */
+  private static long limit = Long.MAX_VALUE;
+
+  static {
+    link();
+  }
+
+  private Wiretap() {}
+
+  @ForceInline @Hidden
+  public static void firstEntry(int method) {
+    byte[] page = ENTERED[method >> PAGE_BITS];
+    if (page == null || page[method & PAGE_MASK] == 0) noteEntry(method);
+  }
+
+  /** Threads may race here and lose flags. The agent then hears of a method twice, and ignores that. */
+  @DontInline @Hidden
+  private static void noteEntry(int method) {
+    entered(method);
+    byte[] page = ENTERED[method >> PAGE_BITS];
+    if (page == null) {
+      try {
+        page = ENTERED[method >> PAGE_BITS] = new byte[1 << PAGE_BITS];
+      } catch (OutOfMemoryError notTheProgramsConcern) {
+        return;
+      }
+    }
+    page[method & PAGE_MASK] = 1;
+  }
+
+  /** A preemption point. Unscheduled threads, such as the finalizer's, pass without being counted. */
+  @ForceInline @Hidden
+  public static void point() {
+    if (Thread.currentThread() == holder && ++points >= limit) sliceEnded();
+  }
+
+  /** A preemption point that also shows in the stream of events. */
+  @DontInline @Hidden
+  public static void markedPoint() {
+    if (Thread.currentThread() != holder) return;
+    WiretapLane.append(WiretapLane.FIRST, 0, 0, 0, 0);
+    if (++points >= limit) sliceEnded();
+  }
+
+  /**
+   * Overflows the stack now if a later probe in the caller might, where the program expects no error.
+   *
+   * <p>The agent gives this method and {@link #enter} over a page of unused locals. Compiled code checks for
+   * that much room too, as long as it contains a call or trap.
+   */
+  @DontInline @Hidden
+  public static void headroom() {
+    if (points < 0) sliceEnded();
+  }
+
+  @DontInline @Hidden
+  public static void enter(Object receiver, int tag) {
+    record(tag, 0, receiver, 0);
+  }
+
+  @DontInline @Hidden
+  public static void mark(int tag) {
+    record(tag, 0, null, 0);
+  }
+
+  /** Null is a monitor that is about to be refused. */
+  @DontInline @Hidden
+  public static void object(Object object, int tag) {
+    if (object != null) record(tag, 0, object, 0);
+  }
+
+  @DontInline @Hidden
+  public static void array(int length, Object array, int tag) {
+    record(tag, length, array, 0);
+  }
+
+  @DontInline @Hidden
+  public static void acquire(Object monitor, int tag) {
+    long lane = WiretapLane.current(tag);
+    if (lane == 0) return;
+    long id = WiretapIds.of(monitor, lane);
+    WiretapLane.append(lane, tag, 0, id, WiretapLane.nextInOrder(id));
+  }
+
+  /** For waits and notifications. Monitors that no event has named are the JDK's own business. */
+  @Hidden
+  static void monitor(Object monitor, int tag, boolean acquires) {
+    if (!WiretapIds.has(monitor)) return;
+    if (acquires) acquire(monitor, tag);
+    else object(monitor, tag);
+  }
+
+  /** The bits of {@code takenIf} stand for less, equal and greater, from the lowest. */
+  @DontInline @Hidden
+  public static void branch(int left, int right, int takenIf, int tag) {
+    int outcome = Long.signum((long) left - right) + 1;
+    record(tag, 0, null, takenIf >> outcome & 1);
+  }
+
+  @DontInline @Hidden
+  public static void branch(Object left, Object right, int takenIf, int tag) {
+    record(tag, 0, null, takenIf >> (left == right ? 1 : 0) & 1);
+  }
+
+  @DontInline @Hidden
+  public static void value(int value, int tag) {
+    record(tag, 0, null, value);
+  }
+
+  @DontInline @Hidden
+  public static void value(long value, int tag) {
+    record(tag, 0, null, value);
+  }
+
+  @DontInline @Hidden
+  public static void value(float value, int tag) {
+    record(tag, 0, null, bits(value));
+  }
+
+  @DontInline @Hidden
+  public static void value(double value, int tag) {
+    record(tag, 0, null, Double.doubleToRawLongBits(value));
+  }
+
+  @DontInline @Hidden
+  public static void value(Object value, int tag) {
+    recordReference(tag, 0, null, value);
+  }
+
+  @DontInline @Hidden
+  public static void field(Object object, int value, int tag) {
+    record(tag, 0, object, value);
+  }
+
+  @DontInline @Hidden
+  public static void field(Object object, long value, int tag) {
+    record(tag, 0, object, value);
+  }
+
+  @DontInline @Hidden
+  public static void field(Object object, float value, int tag) {
+    record(tag, 0, object, bits(value));
+  }
+
+  @DontInline @Hidden
+  public static void field(Object object, double value, int tag) {
+    record(tag, 0, object, Double.doubleToRawLongBits(value));
+  }
+
+  @DontInline @Hidden
+  public static void field(Object object, Object value, int tag) {
+    recordReference(tag, 0, object, value);
+  }
+
+  @DontInline @Hidden
+  public static void element(Object array, int index, int value, int tag) {
+    record(tag, index, array, value);
+  }
+
+  @DontInline @Hidden
+  public static void element(Object array, int index, long value, int tag) {
+    record(tag, index, array, value);
+  }
+
+  @DontInline @Hidden
+  public static void element(Object array, int index, float value, int tag) {
+    record(tag, index, array, bits(value));
+  }
+
+  @DontInline @Hidden
+  public static void element(Object array, int index, double value, int tag) {
+    record(tag, index, array, Double.doubleToRawLongBits(value));
+  }
+
+  @DontInline @Hidden
+  public static void element(Object array, int index, Object value, int tag) {
+    recordReference(tag, index, array, value);
+  }
+
+  @ForceInline @Hidden
+  private static long bits(float value) {
+    return Float.floatToRawIntBits(value) & 0xffffffffL;
+  }
+
+  @ForceInline @Hidden
+  private static void record(int tag, int index, Object object, long value) {
+    long lane = WiretapLane.current(tag);
+    if (lane != 0) WiretapLane.append(lane, tag, index, WiretapIds.of(object, lane), value);
+  }
+
+  @ForceInline @Hidden
+  private static void recordReference(int tag, int index, Object object, Object value) {
+    long lane = WiretapLane.current(tag);
+    if (lane != 0) WiretapLane.append(lane, tag, index, WiretapIds.of(object, lane), WiretapIds.of(value, lane));
+  }
+
+  /** Answers the JVM's request for this class, so that the program's own loaders never see it. */
+  @Hidden
+  public static Class<?> shimNamed(String name) {
+    return "java.lang.Wiretap".equals(name) ? Wiretap.class : null;
+  }
+
+  /** Gives a new loader its hash now: the JVM would otherwise do so at a moment of its own choosing. */
+  @Hidden
+  public static void loaderCreated(Object loader) {
+    System.identityHashCode(loader);
+  }
+
+  @Hidden public static native void loadingBegins();
+
+  @Hidden public static native void loadingEnds();
+
+  @Hidden public static native void virtualThreadStarts(Object thread);
+
+  @Hidden public static native void joined(Object thread);
+
+  /** Null stands for all variables. */
+  @Hidden public static native void variableRead(String name);
+
+  /** For class files too old to load a class constant. */
+  @Hidden public static native Object callerClass();
+
+  @Hidden private static native void entered(int method);
+
+  @Hidden private static native void sliceEnded();
+
+  /** Binds the shim's other native methods. The JVM warns if that is done from outside a boot class. */
+  private static native void link();
+}

@@ -1,0 +1,162 @@
+package java.lang;
+
+import wiretap.jdk.DontInline;
+import wiretap.jdk.ForceInline;
+import wiretap.jdk.Hidden;
+import wiretap.jdk.Unsafe;
+
+/**
+ * Keeps each object's id in its header, where it costs no memory and keeps nothing alive.
+ *
+ * <p>HotSpot's header has a 31-bit hash, and unused bits above it that every collector preserves once the hash is
+ * nonzero. The top two bits say how they are used:
+ *
+ * <ul>
+ *   <li>{@code 10}: the id fills the hash and the unused bits. In a replayable run the agent then keeps the
+ *       program's identity hash elsewhere, so that it does not depend on ids.
+ *   <li>{@code 11}: the object had a hash already, and the unused bits hold an index into a table of ids. When
+ *       that table is full, JVMTI tags take over.
+ * </ul>
+ */
+final class WiretapIds {
+  private static final Unsafe U = Unsafe.getUnsafe();
+
+  private static final long USE = 3L << 62;
+  private static final long IN_PLACE = 2L << 62;
+  private static final long IN_TABLE = 3L << 62;
+  private static final long HASH = (1L << 31) - 1;
+
+  private static final long LOCK = 3;
+  private static final long THIN_LOCKED = 0;
+  private static final long UNLOCKED = 1;
+  private static final long INFLATED = 2;
+
+  private static final long IDS_PER_CLAIM = 1024;
+
+  private static final int HASH_SHIFT = (int) WiretapLane.setting("hash shift");
+  private static final int INDEX_SHIFT = HASH_SHIFT + 31;
+  private static final long TABLE_SIZE = Math.min(1L << (62 - INDEX_SHIFT), WiretapLane.setting("id table size"));
+  private static final long TABLE = WiretapLane.setting("id table");
+  private static final long NEXT_INDEX = WiretapLane.setting("next id index");
+  private static final long NEXT_ID = WiretapLane.setting("next id");
+
+  /** Whether a thin lock moves the header to its owner's stack. */
+  private static final boolean STACK_LOCKS = WiretapLane.setting("stack locks") != 0;
+
+  /** Where an inflated lock keeps the header; negative if it leaves it in the object. */
+  private static final long MONITOR_HEADER = WiretapLane.setting("monitor header offset");
+
+  private WiretapIds() {}
+
+  @ForceInline @Hidden
+  static long of(Object object, long lane) {
+    if (object == null) return 0;
+    long header = U.getLong(object, 0L);
+    return (header & (USE | LOCK)) == (IN_PLACE | UNLOCKED) ? (header & ~USE) >>> HASH_SHIFT : assign(object, lane);
+  }
+
+  @Hidden
+  static boolean has(Object object) {
+    long header = header(object, 0);
+    return header < 0 || tableIsFull() && tagged(object, 0) != 0;
+  }
+
+  /** Whether an id has taken the place of the object's identity hash. */
+  @Hidden
+  static boolean displacesHash(Object object) {
+    return (header(object, 0) & USE) == IN_PLACE;
+  }
+
+  @DontInline @Hidden
+  private static long assign(Object object, long lane) {
+    while (true) {
+      long header = header(object, lane);
+      if ((header & USE) == IN_PLACE) return (header & ~USE) >>> HASH_SHIFT;
+      if (header < 0) return U.getLong(null, TABLE + ((header & ~USE) >>> INDEX_SHIFT << 3));
+
+      long id = nextId(lane);
+      long marked;
+      if ((header >>> HASH_SHIFT & HASH) == 0) {
+        marked = header | IN_PLACE | id << HASH_SHIFT;
+      } else {
+        long index = WiretapLane.add(NEXT_INDEX, 1);
+        if (index >= TABLE_SIZE) {
+          long tag = tagged(object, id);
+          if (tag == id) U.putLong(null, lane + WiretapLane.NEXT_ID, id + 1);
+          return tag;
+        }
+        U.putLong(null, TABLE + (index << 3), id);
+        marked = header | IN_TABLE | index << INDEX_SHIFT;
+      }
+      long mark = U.getLong(object, 0L);
+      long moved = whereMoved(mark);
+      if (moved == 0 ? U.compareAndSetLong(object, 0L, header, marked) : U.compareAndSetLong(null, moved, header, marked)) {
+        U.putLong(null, lane + WiretapLane.NEXT_ID, id + 1);
+        // A moved header may have moved again meanwhile, so it is read back.
+        if (moved == 0) return id;
+      }
+    }
+  }
+
+  /** The id that the lane would give out next. Ids whose hash bits are 0 would not survive collection. */
+  @ForceInline @Hidden
+  private static long nextId(long lane) {
+    long id = U.getLong(null, lane + WiretapLane.NEXT_ID);
+    if (id != U.getLong(null, lane + WiretapLane.END_ID)) return id;
+    id = WiretapLane.add(NEXT_ID, IDS_PER_CLAIM);
+    U.putLong(null, lane + WiretapLane.END_ID, id + IDS_PER_CLAIM);
+    if ((id & HASH) == 0) id++;
+    U.putLong(null, lane + WiretapLane.NEXT_ID, id);
+    return id;
+  }
+
+  /** The object's header, wherever a lock has put it. */
+  @ForceInline @Hidden
+  private static long header(Object object, long lane) {
+    while (true) {
+      long mark = U.getLongVolatile(object, 0L);
+      long moved = whereMoved(mark);
+      // A mark of 0 is a stack lock that is being inflated.
+      if (moved == 0) {
+        if (mark != 0 || !STACK_LOCKS) return mark;
+      } else if (WiretapLane.SERIAL || (mark & LOCK) == INFLATED || isOnOwnStack(moved, object, lane)) {
+        long header = U.getLongVolatile(null, moved);
+        if (U.getLongVolatile(object, 0L) == mark) return header;
+      } else {
+        // Another thread's stack changes under the reader. This inflates the lock, which is stable.
+        System.identityHashCode(object);
+      }
+    }
+  }
+
+  /** The address of a header that a lock has moved out of its object, or 0. */
+  @ForceInline @Hidden
+  private static long whereMoved(long mark) {
+    if ((mark & LOCK) == THIN_LOCKED && STACK_LOCKS) return mark;
+    return (mark & LOCK) == INFLATED && MONITOR_HEADER >= 0 ? mark - INFLATED + MONITOR_HEADER : 0;
+  }
+
+  /** Asking the JVM is slow, so the lane remembers the stretch of stack that earlier answers cover. */
+  @Hidden
+  private static boolean isOnOwnStack(long address, Object object, long lane) {
+    if (lane == 0) return Thread.holdsLock(object);
+    long low = U.getLong(null, lane + WiretapLane.STACK_LOW);
+    long high = U.getLong(null, lane + WiretapLane.STACK_HIGH);
+    if (low <= address && address <= high) return true;
+    if (!Thread.holdsLock(object)) return false;
+    // A virtual thread, which changes stacks, has a negative bound.
+    if (high >= 0) {
+      U.putLong(null, lane + WiretapLane.STACK_LOW, high == 0 ? address : Math.min(low, address));
+      U.putLong(null, lane + WiretapLane.STACK_HIGH, Math.max(high, address));
+    }
+    return true;
+  }
+
+  @Hidden
+  private static boolean tableIsFull() {
+    return U.getLong(null, NEXT_INDEX) > TABLE_SIZE;
+  }
+
+  /** The object's id by tag. One that has none gets {@code unused}. */
+  @Hidden private static native long tagged(Object object, long unused);
+}

@@ -1,0 +1,98 @@
+package java.lang;
+
+import wiretap.jdk.DontInline;
+import wiretap.jdk.ForceInline;
+import wiretap.jdk.Hidden;
+import wiretap.jdk.Unsafe;
+
+/**
+ * Appends events to a lane: a record in native memory that points into a buffer, and is known by its address.
+ *
+ * <p>Threads that take turns share the first lane. Parallel threads have one each, in a table indexed by thread
+ * id. The layout is that of {@code Lane} in the agent's {@code events/lanes.rs}.
+ */
+final class WiretapLane {
+  static final Unsafe U = Unsafe.getUnsafe();
+
+  static final int OWNER = 0;
+  static final int CURSOR = 8;
+  static final int END = 16;
+  static final int NEXT_ID = 24;
+  static final int END_ID = 32;
+  static final int STACK_LOW = 40;
+  static final int STACK_HIGH = 48;
+
+  private static final int LANE_SHIFT = 6;
+  private static final int EVENT_BYTES = 24;
+
+  static final boolean SERIAL = setting("serial") != 0;
+  static final long FIRST = setting("lanes");
+  private static final long LANE_MASK = setting("lane count") - 1;
+  private static final long ORDERS = setting("orders");
+  private static final long ORDER_MASK = setting("order count") - 1;
+  private static final long THREAD_ID = setting("thread id offset");
+
+  /** Tags lately reported as unrecorded, which spares most calls into the agent. */
+  private static final int[] REPORTED = new int[4096];
+
+  private WiretapLane() {}
+
+  /** The current thread's lane, or 0 if the event with this tag cannot be recorded. */
+  @ForceInline @Hidden
+  static long current(int tag) {
+    Thread thread = Thread.currentThread();
+    if (SERIAL) {
+      if (thread == Wiretap.holder) return FIRST;
+      pass(tag);
+      return 0;
+    }
+    // Thread.getId may be the program's own code.
+    long id = U.getLong(thread, THREAD_ID);
+    long lane = FIRST + ((id & LANE_MASK) << LANE_SHIFT);
+    return U.getLong(null, lane + OWNER) == id ? lane : find(thread);
+  }
+
+  @ForceInline @Hidden
+  static void append(long lane, int tag, int index, long object, long value) {
+    long at = U.getLong(null, lane + CURSOR);
+    if (at == U.getLong(null, lane + END)) at = flush(U.getLong(null, lane + OWNER));
+    U.putLong(null, at, (long) index << 32 | tag & 0xffffffffL);
+    U.putLong(null, at + 8, object);
+    U.putLong(null, at + 16, value);
+    U.putLong(null, lane + CURSOR, at + EVENT_BYTES);
+  }
+
+  /** A number that rises with each acquisition of the monitor, which the caller holds. */
+  @ForceInline @Hidden
+  static long nextInOrder(long monitor) {
+    return SERIAL ? 0 : add(ORDERS + ((monitor & ORDER_MASK) << LANE_SHIFT), 1) + 1;
+  }
+
+  /** Adds to the counter at an address, and returns what it was. */
+  @Hidden
+  static long add(long counter, long amount) {
+    long old;
+    do {
+      old = U.getLongVolatile(null, counter);
+    } while (!U.compareAndSetLong(null, counter, old, old + amount));
+    return old;
+  }
+
+  @DontInline @Hidden
+  private static void pass(int tag) {
+    int slot = tag & (REPORTED.length - 1);
+    if (REPORTED[slot] != tag) {
+      unrecorded(tag);
+      REPORTED[slot] = tag;
+    }
+  }
+
+  static native long setting(String name);
+
+  @Hidden private static native long find(Thread thread);
+
+  /** Hands the full buffer over, and returns the start of an empty one. */
+  @Hidden private static native long flush(long owner);
+
+  @Hidden private static native void unrecorded(int tag);
+}

@@ -1,0 +1,16 @@
+package wiretap.jdk;
+
+/** Raw access to memory. */
+public final class Unsafe {
+  private Unsafe() {}
+
+  public static native Unsafe getUnsafe();
+
+  public native long getLong(Object base, long offset);
+
+  public native long getLongVolatile(Object base, long offset);
+
+  public native void putLong(Object base, long offset, long value);
+
+  public native boolean compareAndSetLong(Object base, long offset, long expected, long value);
+}

@@ -1,0 +1,118 @@
+//! Recorders side by side, each given only the kinds that it accepts.
+
+use std::io;
+
+use parking_lot::Mutex;
+use wiretap_history::{Batch, Kind, Kinds, Names};
+
+use crate::{Only, Recorder, Stage};
+
+/// The kinds that reach recorders at once, on the program's own thread.
+const IMMEDIATE: Kinds = Kinds::of(&[Kind::FirstEntry]);
+
+/// Several recorders, fed from any thread. One that fails is dropped, and the others carry on.
+pub struct Combined {
+    members: Vec<Member>,
+    accepts: Kinds,
+}
+
+struct Member {
+    name: &'static str,
+    accepts: Kinds,
+    /// A lock each, so that a first entry need not wait for another recorder's batch.
+    recorder: Mutex<Option<Box<dyn Recorder>>>,
+}
+
+impl Combined {
+    /// Combines recorders. Their names go into their errors.
+    pub fn new(recorders: Vec<(&'static str, Box<dyn Recorder>)>) -> Combined {
+        let all = recorders.iter().fold(Kinds::NONE, |all, (_, recorder)| all.union(recorder.accepts()));
+        let member = |(name, recorder): (_, Box<dyn Recorder>)| {
+            let accepts = recorder.accepts();
+            let takes_whole_batches =
+                all.without(accepts).without(IMMEDIATE) == Kinds::NONE || accepts == IMMEDIATE;
+            let recorder =
+                if takes_whole_batches { recorder } else { Box::new(Only(accepts).then(recorder)) };
+            Member { name, accepts, recorder: Mutex::new(Some(recorder)) }
+        };
+        Combined { members: recorders.into_iter().map(member).collect(), accepts: all }
+    }
+
+    /// The kinds that any of them accepts.
+    pub fn accepts(&self) -> Kinds {
+        self.accepts
+    }
+
+    /// Of those, the kinds that travel through buffers.
+    pub fn accepts_buffered(&self) -> Kinds {
+        self.accepts.without(IMMEDIATE)
+    }
+
+    /// Delivers a batch, which holds either buffered kinds or immediate ones.
+    pub fn record(&self, batch: Batch, names: &Names) -> io::Result<()> {
+        let Some(first) = batch.events.first() else { return Ok(()) };
+        let group = if IMMEDIATE.contains(first.kind()) { IMMEDIATE } else { self.accepts_buffered() };
+        let concerned = self.members.iter().filter(|member| member.accepts.intersects(group));
+        concerned
+            .map(|member| member.call(false, |recorder| recorder.record(batch, names)))
+            .fold(Ok(()), Result::and)
+    }
+
+    /// Finishes each recorder. Later batches are ignored.
+    pub fn finish(&self) -> io::Result<()> {
+        self.members
+            .iter()
+            .map(|member| member.call(true, |recorder| recorder.finish()))
+            .fold(Ok(()), Result::and)
+    }
+}
+
+impl Member {
+    fn call(&self, is_last: bool, work: impl FnOnce(&mut dyn Recorder) -> io::Result<()>) -> io::Result<()> {
+        let mut slot = self.recorder.lock();
+        // Taken out for the call, so that a recorder which panics is not called again either.
+        let Some(mut recorder) = slot.take() else { return Ok(()) };
+        work(&mut *recorder)
+            .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", self.name)))?;
+        *slot = (!is_last).then_some(recorder);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wiretap_history::Event;
+    use wiretap_history::Kind::*;
+
+    use super::*;
+    use crate::testing::Collector;
+
+    fn combine(collectors: &[Collector]) -> Combined {
+        Combined::new(collectors.iter().map(|collector| ("Test", Box::new(collector.clone()) as _)).collect())
+    }
+
+    fn give(combined: &Combined, events: &[Event]) -> io::Result<()> {
+        combined.record(Batch { thread: 0, events }, &Names::default())
+    }
+
+    #[test]
+    fn each_gets_only_what_it_accepts() {
+        let collectors =
+            [&[Enter][..], &[Enter, Exit], &[FirstEntry]].map(|kinds| Collector::of(Kinds::of(kinds)));
+        let combined = combine(&collectors);
+        let [enter, exit, first] = [Enter, Exit, FirstEntry].map(|kind| Event::new(kind, 1));
+        give(&combined, &[first]).unwrap();
+        give(&combined, &[enter, exit]).unwrap();
+        assert_eq!(collectors.map(|c| c.events()), [vec![enter], vec![enter, exit], vec![first]]);
+    }
+
+    #[test]
+    fn a_failure_is_reported_once_and_spares_the_others() {
+        let collectors = [Enter, Exit].map(|kind| Collector::of(Kinds::of(&[kind])));
+        let combined = combine(&collectors);
+        let events = [Event::new(Enter, 13), Event::new(Exit, 1)];
+        assert_eq!(give(&combined, &events).unwrap_err().to_string(), "Test: unlucky");
+        give(&combined, &events).unwrap();
+        assert_eq!(collectors[1].events(), [events[1]; 2]);
+    }
+}

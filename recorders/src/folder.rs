@@ -1,0 +1,220 @@
+//! The output folder, in which a run replaces only what an earlier run wrote.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use rustix::fs::{FlockOperation, OFlags, flock};
+use wiretap_history::{FILE_NAME, History};
+
+/// Lists Wiretap's own files, a line each. The live run holds a lock on it.
+const MANIFEST: &str = ".wiretap-files";
+
+/// A folder that this process alone writes to.
+#[derive(Clone)]
+pub struct Folder(Arc<Claim>);
+
+struct Claim {
+    path: PathBuf,
+    manifest: File,
+}
+
+fn about(path: &Path) -> impl Fn(io::Error) -> io::Error {
+    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
+}
+
+impl Folder {
+    /// Takes the folder at `path` and clears an earlier run's files, setting aside a history that ended badly.
+    ///
+    /// If a live process holds it, or `shared` says that others may come, takes a new folder inside it instead.
+    pub fn claim(path: &Path, shared: bool) -> io::Result<Folder> {
+        fs::create_dir_all(path).map_err(about(path))?;
+        if !shared && let Some(claim) = Claim::lock(path)? {
+            claim.clear()?;
+            return Ok(Folder(Arc::new(claim)));
+        }
+        let process = std::process::id();
+        for attempt in 1.. {
+            let own = path.join(if attempt == 1 {
+                format!("jvm-{process}")
+            } else {
+                format!("jvm-{process}-{attempt}")
+            });
+            match fs::create_dir(&own) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                made => return made.map_err(about(&own)).and_then(|()| Folder::claim(&own, false)),
+            }
+        }
+        unreachable!("some name is free")
+    }
+
+    /// Where the folder is.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// Lists `name` as Wiretap's, and returns the path for the caller to create. Fails if something is there.
+    pub fn reserve(&self, name: &str) -> io::Result<PathBuf> {
+        let path = self.0.path.join(name);
+        if path.symlink_metadata().is_ok() {
+            let advice =
+                "Wiretap did not write it, and will not replace it; move it, or choose another outfolder";
+            return Err(about(&path)(io::Error::new(ErrorKind::AlreadyExists, advice)));
+        }
+        (&self.0.manifest).write_all(format!("{name}\n").as_bytes()).map_err(about(&path))?;
+        Ok(path)
+    }
+
+    /// Creates a file.
+    pub fn create(&self, name: &str) -> io::Result<File> {
+        let path = self.reserve(name)?;
+        File::create_new(&path).map_err(about(&path))
+    }
+
+    /// Creates a directory, unless it is there already, holding files of the user's.
+    pub fn create_directory(&self, name: &str) -> io::Result<()> {
+        if self.0.path.join(name).is_dir() {
+            return Ok(());
+        }
+        let path = self.reserve(name)?;
+        fs::create_dir(&path).map_err(about(&path))
+    }
+
+    /// Opens a file that this run created, to append to it.
+    pub fn reopen(&self, name: &str) -> io::Result<File> {
+        let path = self.0.path.join(name);
+        File::options().append(true).open(&path).map_err(about(&path))
+    }
+}
+
+impl Claim {
+    /// `None` if a live process holds the folder.
+    fn lock(path: &Path) -> io::Result<Option<Claim>> {
+        let manifest_path = path.join(MANIFEST);
+        let manifest = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .custom_flags(OFlags::NOFOLLOW.bits() as i32)
+            .open(&manifest_path)
+            .map_err(about(&manifest_path))?;
+        match flock(&manifest, FlockOperation::NonBlockingLockExclusive).map_err(io::Error::from) {
+            Ok(()) => Ok(Some(Claim { path: path.to_owned(), manifest })),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
+            Err(error) => Err(about(&manifest_path)(error)),
+        }
+    }
+
+    fn clear(&self) -> io::Result<()> {
+        let mut listed = String::new();
+        (&self.manifest).read_to_string(&mut listed).map_err(about(&self.path.join(MANIFEST)))?;
+        // Backwards, so that a directory comes after its files.
+        for name in listed.lines().rev().filter(|name| self.is_inside(Path::new(name))) {
+            let path = self.path.join(name);
+            let removed = match path.symlink_metadata() {
+                Err(_) => Ok(()),
+                Ok(found) if found.is_dir() => match fs::remove_dir(&path) {
+                    Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(()),
+                    removed => removed,
+                },
+                Ok(_) if name == FILE_NAME && !ended_well(&path) => self.set_aside(&path),
+                Ok(_) => fs::remove_file(&path),
+            };
+            removed.map_err(about(&path))?;
+        }
+        self.manifest.set_len(0)
+    }
+
+    /// Whether `name` stays within the folder, by its spelling and through no link.
+    fn is_inside(&self, name: &Path) -> bool {
+        name.file_name().is_some()
+            && name.components().all(|part| matches!(part, Component::Normal(_)))
+            && !name
+                .ancestors()
+                .skip(1)
+                .any(|parent| parent != Path::new("") && self.path.join(parent).is_symlink())
+    }
+
+    fn set_aside(&self, history: &Path) -> io::Result<()> {
+        let mut names = (1..).map(|number| self.path.join(format!("wiretap.failed-{number}.hist")));
+        fs::rename(history, names.find(|name| name.symlink_metadata().is_err()).expect("some name is free"))
+    }
+}
+
+fn ended_well(history: &Path) -> bool {
+    History::open(history)
+        .is_ok_and(|history| history.ending().is_some_and(|ending| ending.status == Some(0)))
+}
+
+#[cfg(test)]
+mod tests {
+    use tempfile::TempDir;
+
+    use super::*;
+
+    fn listing(path: &Path) -> Vec<String> {
+        let mut names: Vec<_> = fs::read_dir(path)
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
+        names.sort();
+        names
+    }
+
+    #[test]
+    fn a_rerun_removes_only_what_the_last_run_wrote() {
+        let top = TempDir::new().unwrap();
+        let first = Folder::claim(top.path(), false).unwrap();
+        first.create_directory("pointsto").unwrap();
+        for name in ["methods.txt", "pointsto/0.bin", FILE_NAME] {
+            first.create(name).unwrap();
+        }
+        for name in ["notes.txt", "pointsto/mine.bin"] {
+            fs::write(top.path().join(name), "mine").unwrap();
+        }
+        drop(first);
+
+        Folder::claim(top.path(), false).unwrap();
+        assert_eq!(listing(top.path()), [MANIFEST, "notes.txt", "pointsto", "wiretap.failed-1.hist"]);
+        assert_eq!(listing(&top.path().join("pointsto")), ["mine.bin"]);
+    }
+
+    #[test]
+    fn a_users_file_of_the_same_name_is_refused_and_never_adopted() {
+        let top = TempDir::new().unwrap();
+        fs::write(top.path().join("classes.txt"), "mine").unwrap();
+        for _ in 0..2 {
+            let error = Folder::claim(top.path(), false).unwrap().create("classes.txt").unwrap_err();
+            assert!(error.to_string().contains("classes.txt: Wiretap did not write it"), "{error}");
+        }
+        assert_eq!(fs::read_to_string(top.path().join("classes.txt")).unwrap(), "mine");
+    }
+
+    #[test]
+    fn a_held_folder_yields_a_new_one_inside_it() {
+        let top = TempDir::new().unwrap();
+        let folders = [false, false, true].map(|shared| Folder::claim(top.path(), shared).unwrap());
+        assert_eq!(folders[0].path(), top.path());
+        assert_eq!(folders[1].path().parent(), Some(top.path()));
+        assert_ne!(folders[1].path(), folders[2].path());
+    }
+
+    #[test]
+    fn a_manifest_reaches_nothing_outside_the_folder() {
+        let top = TempDir::new().unwrap();
+        let (folder, outside) = (top.path().join("out"), top.path().join("outside.txt"));
+        fs::create_dir(&folder).unwrap();
+        fs::write(&outside, "mine").unwrap();
+        std::os::unix::fs::symlink(top.path(), folder.join("link")).unwrap();
+        fs::write(
+            folder.join(MANIFEST),
+            format!("../outside.txt\nlink/outside.txt\n{}\n\n", outside.display()),
+        )
+        .unwrap();
+
+        Folder::claim(&folder, false).unwrap();
+        assert!(outside.exists());
+    }
+}
