@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::bulk::{Columns, Marks, Places, STRETCH, Stretch, kernels};
+use crate::pending_frames::PendingFrames;
 use crate::{Batch, CallStack, Event, Kind, Kinds, Names, ObjectId, Position, SiteId, ThreadId};
 
 /// The state of a run between two events.
@@ -38,53 +40,73 @@ pub struct MonitorEntry {
 impl Checkpoint {
     /// Moves past the events of `batch`.
     pub fn advance(&mut self, batch: Batch, names: &Names) {
-        let Some(last) = batch.events.last() else { return };
-        let thread = self.threads.entry(batch.thread).or_default();
+        let (mut follower, mut columns) = (Follower::new(), Columns::default());
         for events in batch.events.chunks(STRETCH) {
-            let points = thread.apply_stretch(events, names);
-            self.events_before += (events.len() - points) as u64;
-            self.position.advance_over(events, points as u64);
+            follower.advance(self, batch.thread, Stretch::new(events, &mut columns), names);
         }
-        if last.kind() == Kind::End {
-            self.threads.remove(&batch.thread);
-        }
+        follower.settle(self, names);
     }
 }
 
-/// The most events that [`ThreadState::apply_stretch`] takes, so that a `u8` can count them.
-const STRETCH: usize = u8::MAX as usize;
+/// The kinds that [`ThreadState::apply`] follows and its stack does not.
+const RARE: Kinds = Kinds::of(&[Kind::Acquire, Kind::Release, Kind::Wait, Kind::Wake, Kind::End]);
 
-const OPENING: Kinds = Kinds::of(&[Kind::Enter, Kind::Call]);
-const CLOSING: Kinds = Kinds::of(&[Kind::Exit, Kind::Return]);
-/// The other kinds that [`ThreadState::apply`] follows.
-const RARE: Kinds =
-    Kinds::of(&[Kind::Unwind, Kind::Catch, Kind::Acquire, Kind::Release, Kind::Wait, Kind::Wake, Kind::End]);
-
-/// What turns the tag of an opening event into that of the event that closes it.
-const TO_CLOSING: u32 = Event::tag(Kind::Exit, 0) - Event::tag(Kind::Enter, 0);
-const _: () = assert!(TO_CLOSING == Event::tag(Kind::Return, 0) - Event::tag(Kind::Call, 0));
-
-/// How one kind of event moves the stack of [`ThreadState::apply_stretch`].
-#[derive(Clone, Copy)]
-struct Step {
-    depth: i8,
-    /// All ones if the event must close the top frame to be taken lightly; rare kinds never do.
-    must_close: u32,
+/// Advances a [`Checkpoint`] in bulk. The latest thread's stack lags behind until [`settle`](Self::settle) is called.
+pub(crate) struct Follower {
+    thread: ThreadId,
+    pending: PendingFrames,
+    marks: Marks,
+    places: Places,
 }
 
-const STEPS: [Step; 64] = {
-    let mut steps = [Step { depth: 0, must_close: 0 }; 64];
-    let mut next = 0;
-    while next < Kind::ALL.len() {
-        let kind = Kind::ALL[next];
-        steps[kind as usize] = Step {
-            depth: OPENING.contains(kind) as i8 - CLOSING.contains(kind) as i8,
-            must_close: if CLOSING.union(RARE).contains(kind) { u32::MAX } else { 0 },
-        };
-        next += 1;
+impl Follower {
+    pub fn new() -> Follower {
+        Follower {
+            thread: 0,
+            pending: PendingFrames::new(),
+            marks: Marks::default(),
+            places: Places::default(),
+        }
     }
-    steps
-};
+
+    pub fn advance(&mut self, now: &mut Checkpoint, thread: ThreadId, stretch: Stretch, names: &Names) {
+        if thread != self.thread || self.pending.is_full() {
+            self.settle(now, names);
+            self.thread = thread;
+        }
+        let events = stretch.events;
+        stretch.mark(Kinds::of(&[Kind::Point]), &mut self.marks);
+        let points = kernels::accelerated(|| self.marks.count());
+        now.events_before += (events.len() - points) as u64;
+        if let Some(last) = self.marks.last() {
+            now.position = Position { point: now.position.point + points as u64, ordinal: 0 };
+            now.position.advance_between_points(&events[last + 1..]);
+        } else {
+            now.position.advance_between_points(events);
+        }
+
+        stretch.mark(RARE, &mut self.marks);
+        let rare = if self.marks.last().is_some() { self.places.list(&self.marks) } else { &[] };
+        let rare = rare.iter().map(|&place| &events[usize::from(place)]);
+        let state = now.threads.entry(thread).or_default();
+        if rare.clone().all(|event| event.kind() != Kind::End) {
+            rare.for_each(|event| state.apply(event, names));
+            return self.pending.push(stretch);
+        }
+        // An end touches both the stack and the monitors, so here the order matters.
+        self.pending.settle(&mut state.stack, names);
+        events.iter().for_each(|event| state.apply(event, names));
+        if events.last().is_some_and(|last| last.kind() == Kind::End) {
+            now.threads.remove(&thread);
+        }
+    }
+
+    pub fn settle(&mut self, now: &mut Checkpoint, names: &Names) {
+        if let Some(state) = now.threads.get_mut(&self.thread) {
+            self.pending.settle(&mut state.stack, names);
+        }
+    }
+}
 
 impl ThreadState {
     /// The levels of the monitors that the thread holds now.
@@ -107,48 +129,11 @@ impl ThreadState {
             _ => self.stack.apply(event, names, |_| {}),
         }
     }
-
-    /// Does what [`apply`](Self::apply) would for each event, and counts the `Point`s.
-    ///
-    /// A branch on each event's kind would be mispredicted too often for the writer's budget. Nearly every
-    /// frame closes soon after it opens, so frames wait on a small stack that moves by arithmetic alone, and
-    /// only those that stay open are applied.
-    fn apply_stretch(&mut self, events: &[Event], names: &Names) -> usize {
-        // The tag that would close each waiting frame. Nothing closes the bottom entry.
-        let mut closers = [0; STRETCH + 1];
-        let mut depth = 0u8;
-        let mut points = 0;
-        for event in events {
-            let step = STEPS[event.code() as usize];
-            points += usize::from(event.code() == Kind::Point as u8);
-            if (event.tag ^ closers[usize::from(depth)]) & step.must_close == 0 {
-                closers[usize::from(depth.wrapping_add(1))] = event.tag.wrapping_add(TO_CLOSING);
-                depth = depth.wrapping_add_signed(step.depth);
-            } else {
-                self.open(&closers[1..=usize::from(depth)], names);
-                depth = 0;
-                self.apply(event, names);
-            }
-        }
-        self.open(&closers[1..=usize::from(depth)], names);
-        points
-    }
-
-    fn open(&mut self, closers: &[u32], names: &Names) {
-        for closer in closers {
-            self.stack.apply(&Event { tag: closer - TO_CLOSING, ..Event::default() }, names, |_| {});
-        }
-    }
 }
 
 impl Position {
-    /// Moves past `events`, of which `points` are `Point`s, looking only at those after the last one.
-    fn advance_over(&mut self, events: &[Event], points: u64) {
-        let since_point = events.iter().rev().take_while(|event| event.code() != Kind::Point as u8);
-        let ordinal = since_point.filter(|event| Kinds::HISTORY.contains(event.kind())).count() as u64;
-        *self = match points {
-            0 => Position { ordinal: self.ordinal + ordinal, ..*self },
-            _ => Position { point: self.point + points, ordinal },
-        };
+    /// Moves past `events`, none of which is a `Point`.
+    fn advance_between_points(&mut self, events: &[Event]) {
+        self.ordinal += events.iter().filter(|event| Kinds::HISTORY.contains(event.kind())).count() as u64;
     }
 }

@@ -17,7 +17,7 @@ macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident = $code:literal $name:literal,)*) => {
         /// What an [`Event`] reports. Each kind names the parts that it uses; the others are 0.
         ///
-        /// The codes are stored in histories. Codes up to 63 are free for new kinds.
+        /// The codes are stored in histories. Codes up to 62 are free for new kinds.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[repr(u8)]
         pub enum Kind {
@@ -129,6 +129,11 @@ impl Kinds {
     #[inline]
     pub const fn contains(self, kind: Kind) -> bool {
         self.0 >> kind as u8 & 1 != 0
+    }
+
+    /// The bit `1 << code` for each member.
+    pub(crate) const fn bits(self) -> u64 {
+        self.0
     }
 
     /// The kinds in either set.

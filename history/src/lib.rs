@@ -1,5 +1,6 @@
 //! Wiretap's events, names and history files. `docs/history-format.md` describes the bytes.
 
+mod bulk;
 mod call_stack;
 mod checkpoint;
 mod error;
@@ -7,6 +8,7 @@ mod event;
 mod format;
 mod header;
 mod names;
+mod pending_frames;
 mod read;
 mod run_log;
 #[cfg(test)]

@@ -105,9 +105,14 @@ impl<'a> Cursor<'a> {
         Err(OUT_OF_RANGE)
     }
 
-    pub fn bytes(&mut self) -> Result<&'a [u8], Flaw> {
-        let len: usize = self.number()?;
+    #[inline]
+    pub fn take(&mut self, len: usize) -> Result<&'a [u8], Flaw> {
         self.0.split_off(..len).ok_or(ENDS_EARLY)
+    }
+
+    pub fn bytes(&mut self) -> Result<&'a [u8], Flaw> {
+        let len = self.number()?;
+        self.take(len)
     }
 
     pub fn string(&mut self) -> Result<String, Flaw> {

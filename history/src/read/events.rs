@@ -9,8 +9,11 @@ use std::{mem, panic};
 use crossbeam_channel::{Receiver, Sender, bounded};
 
 use super::blocks::Blocks;
-use crate::format::events::{Decoder, Run};
-use crate::{Batch, Error, Event};
+use crate::bulk::STRETCH;
+use crate::error::Flaw;
+use crate::format::events::Decoder;
+use crate::format::wire::Cursor;
+use crate::{Batch, Error, Event, ThreadId};
 
 const BUFFERS: usize = 4;
 /// Few enough to stay in the cache, and enough to make up for waking a thread.
@@ -20,6 +23,33 @@ const EVENTS_PER_BUFFER: usize = 8192;
 struct Buffer {
     events: Vec<Event>,
     runs: Vec<Run>,
+}
+
+/// A count of consecutive events of one thread.
+#[derive(Clone, Copy)]
+struct Run {
+    thread: ThreadId,
+    len: usize,
+}
+
+impl Buffer {
+    /// Takes as many stretches as are sure to fit.
+    fn fill(&mut self, decoder: &mut Decoder, from: &mut Cursor) -> Result<(), Flaw> {
+        self.events.resize(EVENTS_PER_BUFFER, Event::default());
+        self.runs.clear();
+        let mut len = 0;
+        while let Some(room) = self.events[len..].first_chunk_mut::<STRETCH>()
+            && !from.0.is_empty()
+        {
+            let Batch { thread, events } = decoder.read(from, room)?;
+            len += events.len();
+            match self.runs.last_mut() {
+                Some(run) if run.thread == thread => run.len += events.len(),
+                _ => self.runs.push(Run { thread, len: events.len() }),
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Reads a history's events, in order. Ends after its first error.
@@ -88,14 +118,15 @@ impl EventReader {
 fn decode_ahead(blocks: Blocks, spent: &Receiver<Buffer>, filled: &Sender<Buffer>) -> Result<(), Error> {
     let contents = blocks.contents.clone();
     let file = &contents.file;
+    let mut decoder = Decoder::new();
     for block in blocks {
         let block = block?;
-        let mut decoder = file.locate(&block, Decoder::new(file.payload(&block)?))?;
-        while decoder.len() > 0 {
+        let payload = file.payload(&block)?;
+        let mut from = Cursor(&payload);
+        decoder.clear();
+        while !from.0.is_empty() {
             let Ok(mut buffer) = spent.recv() else { return Ok(()) };
-            buffer.events.resize(decoder.len().min(EVENTS_PER_BUFFER), Event::default());
-            buffer.runs.clear();
-            file.locate(&block, decoder.read(&mut buffer.events, &mut buffer.runs))?;
+            file.locate(&block, buffer.fill(&mut decoder, &mut from))?;
             if filled.send(buffer).is_err() {
                 return Ok(());
             }

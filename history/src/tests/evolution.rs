@@ -79,7 +79,7 @@ fn what_cannot_be_skipped_asks_for_a_newer_release() {
 
 #[test]
 fn an_unknown_kind_of_event_is_refused() {
-    for code in [Kind::ALL.len() as u32, 63] {
+    for code in [Kind::ALL.len() as u32, 62] {
         let event = Event { tag: code << Event::SUBJECT_BITS, ..Event::default() };
         assert_unknown(&Run { events: vec![(0, event)], ..Run::default() }.finished(1), "kind of event");
     }

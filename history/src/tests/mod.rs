@@ -7,3 +7,5 @@ mod round_trip;
 mod run;
 mod seeking;
 mod strategies;
+
+pub use strategies::seeded;

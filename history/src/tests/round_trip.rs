@@ -45,7 +45,7 @@ fn events_that_fill_blocks_and_buffers() {
     };
     let run = Run { events: (0..130_000).map(noisy).collect(), ..Run::default() };
     let scratch = run.finished(usize::MAX);
-    assert_eq!(blocks_of(&scratch.bytes(), BlockType::EVENTS).len(), 2);
+    assert_eq!(blocks_of(&scratch.bytes(), BlockType::EVENTS).len(), 3);
     assert!(scratch.read().unwrap() == run);
 
     // A reader may outlive its history, and be dropped while its worker waits.
@@ -54,12 +54,25 @@ fn events_that_fill_blocks_and_buffers() {
 }
 
 #[test]
-fn more_sites_than_a_block_has_codes() {
+fn more_sites_than_the_tables_have_slots() {
     let run = Run {
         events: (0..70_000).map(|site| (0, Event::new(Kind::Branch, site))).collect(),
         ..Run::default()
     };
     assert!(run.finished(usize::MAX).read().unwrap() == run);
+}
+
+#[test]
+fn stretches_in_which_everything_changes() {
+    let noisy = |n: u64| {
+        let value = n.pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let event = Event::new(Kind::WriteElement, (value >> 38) as u32);
+        (0, Event { index: value as u32, object: !value, value, ..event })
+    };
+    for len in [1023, 1024, 1025, 3000] {
+        let run = Run { events: (1..=len).map(noisy).collect(), ..Run::default() };
+        assert!(run.finished(usize::MAX).read().unwrap() == run);
+    }
 }
 
 #[test]
@@ -72,13 +85,13 @@ fn classes_that_fill_blocks() {
 }
 
 #[test]
-fn a_loop_costs_next_to_nothing() {
+fn a_loop_costs_two_bytes_a_turn() {
     let turn = |n: u32| {
         let read = Event { index: n, object: 7, value: u64::from(n) * 3, ..Event::new(Kind::ReadElement, 4) };
         [Event::new(Kind::Point, 0), read, Event::new(Kind::Branch, 5)].map(|event| (0, event))
     };
     let run = Run { events: (0..10_000).flat_map(turn).collect(), ..Run::default() };
-    assert!(blocks_of(&run.finished(usize::MAX).bytes(), BlockType::EVENTS)[0].1.stored_len < 500);
+    assert!(blocks_of(&run.finished(usize::MAX).bytes(), BlockType::EVENTS)[0].1.stored_len < 20_000);
 }
 
 #[test]

@@ -106,7 +106,7 @@ impl Run {
         let event = |n: u64| {
             let bare = Event::new(Kind::ALL[n as usize % 25], n as u32 % 5);
             let wide = Event { index: 1 << (n % 32), object: 1 << (n % 53), value: !0 << (n % 64), ..bare };
-            ((n / 7 % 3) as u32, [bare, Event { value: 1, ..bare }, wide][n as usize % 3])
+            ((n / 7 % 3) as u32, storable([bare, Event { value: 1, ..bare }, wide][n as usize % 3]))
         };
         let hand_over = |n: u32| HandOver {
             thread: n.checked_sub(1).map(|n| n % 3),
@@ -135,6 +135,17 @@ impl Run {
                 Note::Inexact { point: 9, reason: "native code".into() },
             ],
         }
+    }
+}
+
+/// `event` without the parts that are not stored for its kind.
+pub fn storable(event: Event) -> Event {
+    use Kind::*;
+    match event.kind() {
+        Allocate | ReadElement | WriteElement => event,
+        Point | Exit | Unwind | Catch | Call | Return => Event { tag: event.tag, ..Event::default() },
+        Branch => Event { index: 0, object: 0, value: event.value % 2, ..event },
+        _ => Event { index: 0, ..event },
     }
 }
 

@@ -27,6 +27,28 @@ fn on(object: ObjectId, kind: Kind, site: SiteId) -> Event {
     Event { object, ..Event::new(kind, site) }
 }
 
+/// Frames that open and close in order, among a few exceptions and strays. Each move is a percentile and an id.
+fn mostly_nested(moves: &[(u32, u32)]) -> Vec<Event> {
+    let mut closers = Vec::new();
+    let event = |&(percentile, id): &(u32, u32)| {
+        let (opener, closer) = match percentile {
+            0..22 => (Kind::Enter, Kind::Exit),
+            22..44 => (Kind::Call, Kind::Return),
+            44..90 => return closers.pop().unwrap_or_default(),
+            90..96 => return Event::new(Kind::Branch, id),
+            _ => {
+                return Event::new(
+                    [Kind::Unwind, Kind::Catch, Kind::Exit, Kind::Return][percentile as usize % 4],
+                    id,
+                );
+            }
+        };
+        closers.push(Event::new(closer, id));
+        Event::new(opener, id)
+    };
+    moves.iter().map(event).collect()
+}
+
 proptest! {
     #![proptest_config(seeded(100))]
 
@@ -46,6 +68,22 @@ proptest! {
         let mut checkpoint = Checkpoint::default();
         for_each_batch(&events, |batch| checkpoint.advance(batch, &names));
         prop_assert_eq!(checkpoint, plainly_after(&events, &names));
+    }
+
+    #[test]
+    fn stacks_follow_many_events_as_they_follow_one(moves in vec((0..100u32, 0..2u32), 0..5000)) {
+        let (events, names) = (mostly_nested(&moves), Run::sample().names());
+        let (mut plain, mut plain_calls) = (CallStack::default(), Vec::new());
+        for (index, event) in events.iter().enumerate() {
+            plain.apply(event, &names, |site| plain_calls.push((index, site)));
+        }
+        let (mut bulk, mut bulk_calls) = (CallStack::default(), Vec::new());
+        bulk.apply_all(&events, &names, |index, site| bulk_calls.push((index, site)));
+        prop_assert_eq!((&bulk, bulk_calls), (&plain, plain_calls));
+
+        let mut checkpoint = Checkpoint::default();
+        checkpoint.advance(Batch { thread: 0, events: &events }, &names);
+        prop_assert_eq!(checkpoint.threads.remove(&0).unwrap_or_default().stack, plain);
     }
 }
 

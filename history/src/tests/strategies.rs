@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use super::run::Run;
+use super::run::{Run, storable};
 use crate::*;
 
 /// The same cases on every run.
@@ -27,14 +27,11 @@ fn id() -> impl Strategy<Value = u32> {
     prop_oneof![3 => 0..3u32, 1 => number().prop_map(|number| number as u32)]
 }
 
-/// Any event of a known kind, whether or not probes could make it.
+/// Any event that a history can hold, whether or not probes could make it.
 fn event() -> impl Strategy<Value = Event> {
-    (select(Kind::ALL), id(), id(), number(), number(), any::<bool>()).prop_map(
-        |(kind, subject, index, object, value, is_bare)| {
-            let event = Event { value, ..Event::new(kind, subject % (1 << Event::SUBJECT_BITS)) };
-            if is_bare { event } else { Event { index, object, ..event } }
-        },
-    )
+    (select(Kind::ALL), id(), id(), number(), number()).prop_map(|(kind, subject, index, object, value)| {
+        storable(Event { index, object, value, ..Event::new(kind, subject % (1 << Event::SUBJECT_BITS)) })
+    })
 }
 
 pub fn events(max_run: usize) -> impl Strategy<Value = Vec<(ThreadId, Event)>> {

@@ -4,6 +4,8 @@ use std::io;
 use std::sync::Arc;
 
 use super::sink::Sink;
+use crate::bulk::{Columns, STRETCH, Stretch};
+use crate::checkpoint::Follower;
 use crate::format::block::{BlockType, Label, MAX_PAYLOAD, Packed};
 use crate::format::checkpoint;
 use crate::format::events::Encoder;
@@ -22,23 +24,35 @@ pub struct EventWriter {
     /// The label of the block that the encoder holds, but for its count of events.
     label: Label,
     now: Checkpoint,
+    follower: Box<Follower>,
+    columns: Box<Columns>,
     events_since_checkpoint: usize,
 }
 
 impl EventWriter {
     pub(super) fn new(sink: Arc<Sink>) -> EventWriter {
         let (label, now) = (BlockType::EVENTS.into(), Checkpoint::default());
-        EventWriter { sink, encoder: Encoder::new(), label, now, events_since_checkpoint: 0 }
+        EventWriter {
+            sink,
+            encoder: Encoder::new(),
+            label,
+            now,
+            follower: Box::new(Follower::new()),
+            columns: Box::default(),
+            events_since_checkpoint: 0,
+        }
     }
 
-    /// Appends events. `names` must hold the classes that they refer to.
+    /// Appends events. `names` must hold the classes that they refer to. Parts that an event's kind does not use
+    /// must be 0, and are not stored.
     pub fn push(&mut self, batch: Batch, names: &Names) -> io::Result<()> {
-        for events in batch.events.chunks(Encoder::MAX_BATCH) {
+        for events in batch.events.chunks(STRETCH) {
             if self.encoder.len() == 0 {
-                self.start_block()?;
+                self.start_block(names)?;
             }
-            self.encoder.push(Batch { events, ..batch });
-            self.now.advance(Batch { events, ..batch }, names);
+            let stretch = Stretch::new(events, &mut self.columns);
+            self.encoder.push(batch.thread, stretch);
+            self.follower.advance(&mut self.now, batch.thread, stretch, names);
             if self.encoder.is_full() {
                 self.flush()?;
             }
@@ -53,10 +67,13 @@ impl EventWriter {
         }
         self.events_since_checkpoint += self.encoder.len();
         let events = (self.now.events_before - self.label.events_before) as u32;
-        self.sink.append(Packed::compressed(Label { events, ..self.label }, &self.encoder.take())?)
+        let block = Packed::plain(Label { events, ..self.label }, self.encoder.payload());
+        self.encoder.clear();
+        self.sink.append(block?)
     }
 
-    fn start_block(&mut self) -> io::Result<()> {
+    fn start_block(&mut self, names: &Names) -> io::Result<()> {
+        self.follower.settle(&mut self.now, names);
         let Checkpoint { position, events_before, threads } = &self.now;
         self.label = Label { position: *position, events_before: *events_before, ..self.label };
 

@@ -1,41 +1,28 @@
-//! The event codec: what a block of events holds before lz4.
+//! The event codec. Both sides guess each event from those before it, and a block holds where they guess wrong.
 //!
-//! Each event becomes a two-byte code from the block's dictionary, which is all that a *bare* event needs: a
-//! point, call, return, exit or branch. A *wide* event also has the steps from the index, object and value that
-//! its code had last, each in a column of its own. Loops make every column repeat, and lz4 removes that.
+//! Events go a stretch at a time through three stages, each with its own file:
 //!
-//! Which events are wide is too irregular for the processor to predict. So both sides take a few hundred events
-//! at a time, in two passes without such a branch: one for all the codes, and one for the wide events' steps.
+//! 1. `path` guesses each event's tag from the eight before it;
+//! 2. `operands` turns objects, values and indexes into differences from what the same site had last;
+//! 3. `changes` stores the differences that are not 0, most of them as repeats of a recent one.
+//!
+//! lz4 would make the result smaller still, but takes as long as all of this.
 
+mod changes;
 mod decoder;
-mod dictionary;
 mod encoder;
-mod widths;
+mod operands;
+mod path;
 
 pub use decoder::Decoder;
 pub use encoder::Encoder;
 
-use crate::ThreadId;
+use crate::bulk::STRETCH;
 
-/// A count of consecutive events of one thread.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Run {
-    pub thread: ThreadId,
-    pub len: usize,
+/// Room for the differences of a stretch: at most an object's, a value's and an index's for each event.
+type Differences = [u64; 3 * STRETCH];
+
+/// A table of zeros, which is too large to be built on the stack.
+fn table<T: Copy + Default, const N: usize>() -> Box<[T; N]> {
+    vec![T::default(); N].try_into().unwrap_or_else(|_| unreachable!("the length is right"))
 }
-
-/// The most events in a pass, so that a `u8` can name each.
-const PASS: usize = 256;
-/// Steps are written and read as whole words of this size, whatever their width.
-const WORD: usize = 8;
-/// The most bytes that a pass takes in a column of steps.
-const PASS_BYTES: usize = PASS * WORD;
-
-/// A pass's part of such a column. A word fits at any offset below [`PASS_BYTES`], which spares bounds checks.
-type Room = [u8; PASS_BYTES + WORD];
-
-/// The last index, object and value of a code.
-type Parts = [u64; 3];
-
-/// The places in a pass of its wide events.
-type Places = [u8; PASS];
