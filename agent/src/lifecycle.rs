@@ -5,7 +5,7 @@ use wiretap_history::Ending;
 
 use crate::jvm::{Env, Notification, Object};
 use crate::wiretaps::jdk;
-use crate::{FAILED, Java, agent, classes, replay, shim, stop, threads};
+use crate::{FAILED, Java, agent, classes, replay, shim, stop, threads, tuning};
 
 pub fn vm_started(env: Env, main: Object) {
     if let Err(error) = replay::unobserved(|| start(env, main)) {
@@ -16,6 +16,9 @@ pub fn vm_started(env: Env, main: Object) {
 fn start(env: Env, main: Object) -> Result<()> {
     let agent = agent();
     env.reserve_references(64);
+    if agent.serial.is_some() {
+        agent.jvmti.enable(Notification::ClassLoad)?;
+    }
     let threads = threads::Fields::find(env).context("java.lang.Thread lacks a field")?;
     let java = Java {
         shim: shim::Shim::define(env, &threads)?,
@@ -33,6 +36,9 @@ fn start(env: Env, main: Object) -> Result<()> {
     if jdk::patches_any(agent.plan) {
         agent.jdk_patcher.enable(Notification::ClassFileLoad)?;
         ensure!(agent.jdk_patcher.retransform(&to_patch), "the JVM refused a patched class of its own");
+    }
+    if agent.hotspot.as_ref().is_some_and(|hotspot| tuning::prefers_c1(hotspot, agent.plan)) {
+        agent.jvmti.enable(Notification::ClassPrepare)?;
     }
     agent.jvmti.enable(Notification::ClassFileLoad)
 }

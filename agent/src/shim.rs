@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 use wiretap_bytecode::{ClassFile, Rewriter};
-use wiretap_history::{Event, Kind};
+use wiretap_history::{Event, Kind, ThreadId};
 
 use crate::events::{self, Lanes};
 use crate::jvm::{Argument, Env, Global, Handler, NativeCall, Object, StaticField, StaticMethod};
@@ -34,11 +34,14 @@ const CLASSES: [ShimClass; 3] = [
         natives: &[
             (c"entered", c"(I)V", events::first_entry),
             (c"sliceEnded", c"()V", replay::blocking::slice_ended),
-            (c"loadingBegins", c"()V", replay::loading_begins),
-            (c"loadingEnds", c"()V", replay::loading_ends),
+            (c"pause", c"()V", replay::pause),
+            (c"unpause", c"()V", replay::unpause),
             (c"variableRead", c"(Ljava/lang/String;)V", replay::environment::variable_read),
             (c"virtualThreadStarts", c"(Ljava/lang/Object;)V", threads::virtual_thread_starts),
             (c"joined", c"(Ljava/lang/Object;)V", threads::joined),
+            (c"finalizerMade", c"(Ljava/lang/Object;Ljava/lang/Object;)V", replay::finalizers::made),
+            (c"finalizerBegins", c"(Ljava/lang/Object;)V", replay::finalizers::begins),
+            (c"finalizerEnds", c"()V", replay::finalizers::ends),
             (c"callerClass", c"()Ljava/lang/Object;", caller_class),
         ],
     },
@@ -70,6 +73,7 @@ pub struct Shim {
     pub holder: StaticField<Global>,
     pub points: StaticField<i64>,
     pub limit: StaticField<i64>,
+    mark: StaticMethod,
     value: StaticMethod,
     monitor: StaticMethod,
     displaces_hash: Option<StaticMethod>,
@@ -91,6 +95,7 @@ impl Shim {
                 holder: env.static_field(probes, c"holder", c"Ljava/lang/Thread;")?,
                 points: env.static_field(probes, c"points", c"J")?,
                 limit: env.static_field(probes, c"limit", c"J")?,
+                mark: env.static_method(probes, c"mark", c"(I)V")?,
                 value: env.static_method(probes, c"value", c"(JI)V")?,
                 monitor: env.static_method(probes, c"monitor", c"(Ljava/lang/Object;IZ)V")?,
                 displaces_hash: match ids {
@@ -102,10 +107,17 @@ impl Shim {
         members().context("the shim failed to initialise")
     }
 
-    /// Emits an event of the current thread that has no object, if it is wanted.
-    pub fn emit(&self, env: Env, kind: Kind, value: u32) {
+    /// Emits the current thread's `Begin` or `End`, if it is wanted.
+    pub fn emit(&self, env: Env, kind: Kind) {
         if agent().plan.kinds.contains(kind) {
-            self.value.call(env, [Argument::Long(value.into()), tag(kind)]);
+            self.mark.call(env, [tag(kind)]);
+        }
+    }
+
+    /// Emits a `Fork` or `Join` of the current thread, if it is wanted.
+    pub fn emit_for_thread(&self, env: Env, kind: Kind, other: ThreadId) {
+        if agent().plan.kinds.contains(kind) {
+            self.value.call(env, [Argument::Long(other.into()), tag(kind)]);
         }
     }
 
@@ -154,6 +166,7 @@ fn setting(call: &NativeCall) -> i64 {
                 8
             }
         }
+        "compact headers" => (hotspot.switch(c"UseCompactObjectHeaders") == Some(true)).into(),
         "stack locks" => hotspot.number(c"LockingMode").is_none_or(|mode| mode == 1).into(),
         "monitor header offset" if hotspot.switch(c"UseObjectMonitorTable") == Some(true) => -1,
         "monitor header offset" => hotspot.monitor_header_offset().unwrap_or(0) as i64,

@@ -38,7 +38,11 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
     let recorded = options.replay.as_deref().map(History::open).transpose()?;
     let header = header(jvmti, &options, recorded.as_ref())?;
     let (output, journals) = Output::open(&options, &header, is_shared())?;
-    let plan = Plan { kinds: output.recorders.accepts(), points: is_serial.then_some(header.points) };
+    let plan = Plan {
+        kinds: output.recorders.accepts(),
+        receivers: output.recorders.needs_receivers(),
+        points: is_serial.then_some(header.points),
+    };
     let buffers_events = output.recorders.accepts_buffered() != Kinds::NONE;
 
     let release = jvmti.release();
@@ -85,12 +89,7 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
             .transpose()?,
         thread_numbers: threads::Numbers::default(),
         serial: match is_serial {
-            true => Some(replay::Serial::new(
-                header.seed,
-                journals,
-                recorded,
-                buffers_events.then(new_tags).transpose()?,
-            )?),
+            true => Some(replay::Serial::new(header.seed, journals, recorded, buffers_events, new_tags)?),
             false => None,
         },
         java: OnceLock::new(),

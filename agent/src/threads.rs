@@ -105,16 +105,20 @@ impl Numbers {
     pub fn assign(&self, env: Env, thread: Object) -> ThreadId {
         self.get(env, thread).unwrap_or_else(|| {
             let name = agent().jvmti.thread_info(env, thread).unwrap_or_default().0;
-            self.assign_as(agent().java().threads.id(env, thread), name)
+            self.add(Some(agent().java().threads.id(env, thread)), name)
         })
     }
 
-    /// Numbers a thread by a key that need not be its id yet.
-    pub fn assign_as(&self, key: i64, name: String) -> ThreadId {
+    /// The next free number, for a thread that is not at hand.
+    pub fn assign_unseen(&self, name: &str) -> ThreadId {
+        self.add(None, name.into())
+    }
+
+    fn add(&self, java_id: Option<i64>, name: String) -> ThreadId {
         let thread = {
             let mut numbers = self.0.lock();
             let next = numbers.len() as ThreadId;
-            *numbers.entry(key).or_insert(next)
+            *numbers.entry(java_id.unwrap_or(-1 - i64::from(next))).or_insert(next)
         };
         agent().output.note(&Note::Thread { thread, name });
         thread
@@ -137,7 +141,7 @@ pub fn start(call: &NativeCall) -> i64 {
             let number = agent.thread_numbers.assign(env, child);
             call.proceed();
             if !env.is_throwing() {
-                java.shim.emit(env, Kind::Fork, number);
+                java.shim.emit_for_thread(env, Kind::Fork, number);
             }
         }
     }
@@ -148,7 +152,7 @@ pub fn start(call: &NativeCall) -> i64 {
 pub fn virtual_thread_starts(call: &NativeCall) -> i64 {
     let (env, agent) = (call.env, agent());
     if let Some(child) = call.object(1).filter(|&child| agent.thread_numbers.get(env, child).is_none()) {
-        agent.java().shim.emit(env, Kind::Fork, agent.thread_numbers.assign(env, child));
+        agent.java().shim.emit_for_thread(env, Kind::Fork, agent.thread_numbers.assign(env, child));
     }
     0
 }
@@ -159,7 +163,7 @@ pub fn joined(call: &NativeCall) -> i64 {
     if let Some(other) = call.object(1).filter(|&other| agent.jvmti.has_ended(other))
         && let Some(number) = agent.thread_numbers.get(env, other)
     {
-        agent.java().shim.emit(env, Kind::Join, number);
+        agent.java().shim.emit_for_thread(env, Kind::Join, number);
     }
     0
 }
@@ -170,7 +174,7 @@ pub fn started(env: Env, thread: Object) {
     if let (Some(java), Some(serial)) = (agent.java.get(), &agent.serial)
         && serial.scheduler.begin(env, thread)
     {
-        java.shim.emit(env, Kind::Begin, 0);
+        java.shim.emit(env, Kind::Begin);
     }
 }
 
@@ -182,9 +186,9 @@ pub fn ended(env: Env, thread: Object) {
         || agent.jvmti.stack(None, 1).iter().any(|&top| agent.jvmti.method_name(top).0 == "halt0");
     let Some(java) = agent.java.get().filter(|_| !is_halting()) else { return };
     env.despite_exception(|| match (&agent.serial, &agent.lanes) {
-        (Some(serial), _) => serial.scheduler.end(env, thread, || java.shim.emit(env, Kind::End, 0)),
+        (Some(serial), _) => serial.scheduler.end(env, thread, || java.shim.emit(env, Kind::End)),
         (None, Some(lanes)) if agent.thread_numbers.get(env, thread).is_some() => {
-            java.shim.emit(env, Kind::End, 0);
+            java.shim.emit(env, Kind::End);
             lanes.close(java.threads.id(env, thread));
         }
         (None, _) => {}

@@ -2,7 +2,8 @@
 
 use wiretap_history::{Kind, Kinds};
 
-use crate::jvm::HotSpot;
+use crate::agent;
+use crate::jvm::{Env, HotSpot, Object};
 use crate::wiretaps::Plan;
 
 /// The size of a first entry's probe, which compiles to nothing.
@@ -22,15 +23,27 @@ pub fn apply(hotspot: &HotSpot, plan: Plan) {
             hotspot.change_number(limit, |bytes| if bytes == 0 { 0 } else { bytes + growth });
         }
     }
-    if has_events {
-        // Object ids live in the bits of the header that these two would use.
+    if has_events || plan.points.is_some() {
+        // A bias takes the header's bits that hold ids, and a stopped thread's could only be revoked at a safepoint.
         hotspot.set_switch(c"UseBiasedLocking", false);
-        hotspot.set_switch(c"UseCompactObjectHeaders", false);
     }
     if plan.points.is_some() {
         // Otherwise an exception's message and stack would depend on when the JIT got to its method.
         hotspot.set_switch(c"OmitStackTraceInFastThrow", false);
-        // A stopped thread's bias could only be revoked at a safepoint.
-        hotspot.set_switch(c"UseBiasedLocking", false);
+    }
+}
+
+/// Code with event probes is mostly calls. C2 takes seconds over it and gains little, so C1 keeps it.
+pub fn prefers_c1(hotspot: &HotSpot, plan: Plan) -> bool {
+    let has_c1 =
+        hotspot.switch(c"TieredCompilation") == Some(true) && hotspot.switch(c"UseInterpreter") == Some(true);
+    has_c1 && plan.kinds.intersects(Kinds::HISTORY) && std::env::var_os("X_C2").is_none()
+}
+
+/// Runs for each class as it is linked, if `prefers_c1`.
+pub fn class_prepared(env: Env, class: Object) {
+    let (agent, jvmti) = (agent(), agent().jvmti);
+    if jvmti.loader_of(env, class).is_some_and(|loader| !agent.java().origins.is_jdk_loader(env, loader)) {
+        jvmti.methods_of(class).into_iter().for_each(|method| agent.hotspot().rule_out_c2(method));
     }
 }

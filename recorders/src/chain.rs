@@ -2,7 +2,7 @@
 
 use std::io;
 
-use wiretap_history::{Batch, Event, Kinds, Names};
+use wiretap_history::{Batch, Event, Kind, Kinds, Names};
 
 use crate::Recorder;
 
@@ -11,6 +11,11 @@ pub trait Stage: Send + Sized {
     /// The kinds that it must be given, so that the next recorder gets those `wanted`.
     fn accepts(&self, wanted: Kinds) -> Kinds {
         wanted
+    }
+
+    /// Whether the stage itself looks at the object of an `Enter`.
+    fn needs_receivers(&self) -> bool {
+        self.accepts(Kinds::NONE).contains(Kind::Enter)
     }
 
     /// Appends to `out` what the next recorder should see of `batch`.
@@ -32,6 +37,10 @@ pub struct Chain<S> {
 impl<S: Stage> Recorder for Chain<S> {
     fn accepts(&self) -> Kinds {
         self.stage.accepts(self.next.accepts())
+    }
+
+    fn needs_receivers(&self) -> bool {
+        self.stage.needs_receivers() || self.next.needs_receivers()
     }
 
     fn record(&mut self, batch: Batch, names: &Names) -> io::Result<()> {

@@ -14,6 +14,7 @@ const IMMEDIATE: Kinds = Kinds::of(&[Kind::FirstEntry]);
 pub struct Combined {
     members: Vec<Member>,
     accepts: Kinds,
+    needs_receivers: bool,
 }
 
 struct Member {
@@ -27,6 +28,7 @@ impl Combined {
     /// Combines recorders. Their names go into their errors.
     pub fn new(recorders: Vec<(&'static str, Box<dyn Recorder>)>) -> Combined {
         let all = recorders.iter().fold(Kinds::NONE, |all, (_, recorder)| all.union(recorder.accepts()));
+        let needs_receivers = recorders.iter().any(|(_, recorder)| recorder.needs_receivers());
         let member = |(name, recorder): (_, Box<dyn Recorder>)| {
             let accepts = recorder.accepts();
             let takes_whole_batches =
@@ -35,12 +37,17 @@ impl Combined {
                 if takes_whole_batches { recorder } else { Box::new(Only(accepts).then(recorder)) };
             Member { name, accepts, recorder: Mutex::new(Some(recorder)) }
         };
-        Combined { members: recorders.into_iter().map(member).collect(), accepts: all }
+        Combined { members: recorders.into_iter().map(member).collect(), accepts: all, needs_receivers }
     }
 
     /// The kinds that any of them accepts.
     pub fn accepts(&self) -> Kinds {
         self.accepts
+    }
+
+    /// Whether any of them looks at the object of an `Enter`.
+    pub fn needs_receivers(&self) -> bool {
+        self.needs_receivers
     }
 
     /// Of those, the kinds that travel through buffers.

@@ -17,12 +17,17 @@ use std::io;
 pub use chain::{Chain, Only, Stage};
 pub use combined::Combined;
 pub use folder::Folder;
-use wiretap_history::{Batch, Kinds, Names, Writer};
+use wiretap_history::{Batch, Kind, Kinds, Names, Writer};
 
 /// Consumes the events of a run.
 pub trait Recorder: Send {
     /// The kinds of event that it wants. Only the wiretaps that emit them are installed.
     fn accepts(&self) -> Kinds;
+
+    /// Whether it looks at the object of an `Enter`. Giving every receiver an id takes time.
+    fn needs_receivers(&self) -> bool {
+        self.accepts().contains(Kind::Enter)
+    }
 
     /// Takes some of one thread's events. A slow recorder slows the program; no event is dropped.
     ///

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
-use wiretap_history::{Batch, CallStack, Kind, Kinds, Names, ThreadId};
+use wiretap_history::{Batch, CallStack, Event, Kind, Kinds, Names, ThreadId};
 
 use crate::{Folder, Outputs, Recorder};
 
@@ -18,18 +18,39 @@ const ENTRY: u8 = 2;
 /// The program shares its limit on open files with the agent.
 const MOST_OPEN_FILES: usize = 32;
 
+/// Records are written out once they fill this much, or when another thread's come.
+const BUFFER_BYTES: usize = 1 << 17;
+const RECORD_BYTES: usize = 5;
+
+/// For each kind's code, its record's tag and length. A table, since a branch on the kind is a coin toss.
+const RECORD_OF: [(u8, u8); 64] = {
+    let mut table = [(0, 0); 64];
+    table[Kind::Call as usize] = (BEFORE_CALL, RECORD_BYTES as u8);
+    table[Kind::Return as usize] = (AFTER_CALL, RECORD_BYTES as u8);
+    table[Kind::Enter as usize] = (ENTRY, RECORD_BYTES as u8);
+    table
+};
+
 struct PointsTo {
     folder: Folder,
     threads: FxHashMap<ThreadId, Trace>,
     open: FxHashMap<ThreadId, File>,
     files_made: usize,
-    records: Vec<u8>,
+    /// The thread whose records are in the buffer.
+    current: ThreadId,
+    records: Records,
 }
 
 #[derive(Default)]
 struct Trace {
     file_name: Option<String>,
     stack: CallStack,
+}
+
+#[derive(Default)]
+struct Records {
+    bytes: Vec<u8>,
+    filled: usize,
 }
 
 pub fn create(outputs: &Outputs) -> io::Result<Box<dyn Recorder>> {
@@ -39,31 +60,45 @@ pub fn create(outputs: &Outputs) -> io::Result<Box<dyn Recorder>> {
         threads: FxHashMap::default(),
         open: FxHashMap::default(),
         files_made: 0,
-        records: Vec::new(),
+        current: 0,
+        records: Records::default(),
     }))
 }
 
-fn put(records: &mut Vec<u8>, tag: u8, id: u32) {
-    let [a, b, c, d] = id.to_be_bytes();
-    records.extend_from_slice(&[tag, a, b, c, d]);
+impl Records {
+    fn extend(&mut self, events: &[Event]) {
+        let room = self.filled + RECORD_BYTES * events.len() + size_of::<u64>();
+        self.bytes.resize(room.max(self.bytes.len()), 0);
+        let (bytes, mut filled) = (&mut self.bytes[..], self.filled);
+        for event in events {
+            let (tag, length) = RECORD_OF[usize::from(event.code()) % RECORD_OF.len()];
+            let record = u64::from(tag) << 56 | u64::from(event.subject()) << 24;
+            bytes[filled..filled + size_of::<u64>()].copy_from_slice(&record.to_be_bytes());
+            filled += usize::from(length);
+        }
+        self.filled = filled;
+    }
 }
 
 impl PointsTo {
-    fn write_records(&mut self, thread: ThreadId) -> io::Result<()> {
-        if let Some(file) = self.open.get_mut(&thread) {
-            return file.write_all(&self.records);
+    fn write_records(&mut self) -> io::Result<()> {
+        let (thread, filled) = (self.current, std::mem::take(&mut self.records.filled));
+        if filled == 0 {
+            return Ok(());
         }
+        let mut file =
+            match (self.open.remove(&thread), &mut self.threads.entry(thread).or_default().file_name) {
+                (Some(file), _) => file,
+                (None, Some(name)) => self.folder.reopen(name)?,
+                (None, unnamed) => {
+                    self.files_made += 1;
+                    self.folder.create(unnamed.insert(format!("pointsto/{}.bin", self.files_made - 1)))?
+                }
+            };
+        file.write_all(&self.records.bytes[..filled])?;
         if self.open.len() == MOST_OPEN_FILES {
             self.open.clear();
         }
-        let mut file = match &mut self.threads.entry(thread).or_default().file_name {
-            Some(name) => self.folder.reopen(name)?,
-            unnamed => {
-                self.files_made += 1;
-                self.folder.create(unnamed.insert(format!("pointsto/{}.bin", self.files_made - 1)))?
-            }
-        };
-        file.write_all(&self.records)?;
         self.open.insert(thread, file);
         Ok(())
     }
@@ -75,26 +110,32 @@ impl Recorder for PointsTo {
         Kinds::of(&[Enter, Exit, Unwind, Catch, Call, Return, End])
     }
 
-    fn record(&mut self, batch: Batch, names: &Names) -> io::Result<()> {
-        let (stack, records) = (&mut self.threads.entry(batch.thread).or_default().stack, &mut self.records);
-        records.clear();
-        for event in batch.events {
-            stack.apply(event, names, |site| put(records, AFTER_CALL, site));
-            match event.kind() {
-                Kind::Call => put(records, BEFORE_CALL, event.subject()),
-                Kind::Return => put(records, AFTER_CALL, event.subject()),
-                Kind::Enter => put(records, ENTRY, event.subject()),
-                _ => {}
-            }
+    fn needs_receivers(&self) -> bool {
+        false
+    }
+
+    fn record(&mut self, Batch { thread, events }: Batch, names: &Names) -> io::Result<()> {
+        if thread != self.current || self.records.filled >= BUFFER_BYTES {
+            self.write_records()?;
+            self.current = thread;
         }
-        if !self.records.is_empty() {
-            self.write_records(batch.thread)?;
-        }
-        if batch.events.last().is_some_and(|event| event.kind() == Kind::End) {
-            self.threads.remove(&batch.thread);
-            self.open.remove(&batch.thread);
+        let (records, mut done) = (&mut self.records, 0);
+        self.threads.entry(thread).or_default().stack.apply_all(events, names, |index, site| {
+            records.extend(&events[std::mem::replace(&mut done, index)..index]);
+            records.extend(&[Event::new(Kind::Return, site)]);
+        });
+        records.extend(&events[done..]);
+
+        if events.last().is_some_and(|event| event.kind() == Kind::End) {
+            self.write_records()?;
+            self.threads.remove(&thread);
+            self.open.remove(&thread);
         }
         Ok(())
+    }
+
+    fn finish(&mut self) -> io::Result<()> {
+        self.write_records()
     }
 }
 

@@ -25,7 +25,7 @@ pub fn loading(
 ) -> Option<Vec<u8>> {
     let agent = agent();
     if jvmti != agent.jdk_patcher {
-        return rewrite(env, loader, bytes);
+        return rewrite(env, loader, bytes, false);
     }
     let name = name.filter(|name| loader.is_none() && jdk::patches(agent.plan, name))?;
     jdk::patch(agent.plan, bytes)
@@ -33,14 +33,18 @@ pub fn loading(
         .ok()
 }
 
-fn rewrite(env: Env, loader: Option<Object>, bytes: &[u8]) -> Option<Vec<u8>> {
+fn rewrite(env: Env, loader: Option<Object>, bytes: &[u8], is_hidden: bool) -> Option<Vec<u8>> {
     let agent = agent();
     // The JVM rejects what cannot be parsed, in its own words.
     let file = ClassFile::parse(bytes).ok()?;
-    let origin = env.frame(|env| agent.java().origins.of(env, loader, &file));
+    let mut origin = env.frame(|env| agent.java().origins.of(env, loader, &file));
     // Another agent may hand a class back with its probes in place.
     if origin.is_program && file.pool.names_class(SHIM) {
         return None;
+    }
+    if is_hidden {
+        // Its name means this class only inside it, as if it had a loader to itself.
+        origin.loaders.insert(0, agent.java().origins.unused_loader_id());
     }
     let checksum = if origin.is_program { crc32fast::hash(bytes) } else { 0 };
     if let (true, Some(serial)) = (origin.is_program, &agent.serial) {
@@ -60,13 +64,15 @@ fn rewrite(env: Env, loader: Option<Object>, bytes: &[u8]) -> Option<Vec<u8>> {
 pub fn define_hidden(call: &NativeCall) -> i64 {
     const LOADER: usize = 1;
     const BYTES: usize = 4;
+    const FLAGS: usize = 9;
+    const HIDDEN: i64 = 2;
     let env = call.env;
     let range = call.number(BYTES + 1) as usize..(call.number(BYTES + 1) + call.number(BYTES + 2)) as usize;
     let changed = || {
         let loader = call.object(LOADER).filter(|_| agent().java.get().is_some())?;
         let bytes = env.with_bytes(call.object(BYTES)?, |bytes| bytes.get(range).map(<[u8]>::to_vec))??;
         ClassFile::parse(&bytes).ok().filter(|file| !origins::is_generated_by_jdk(file))?;
-        let changed = rewrite(env, Some(loader), &bytes)?;
+        let changed = rewrite(env, Some(loader), &bytes, call.number(FLAGS) & HIDDEN != 0)?;
         Some((env.new_bytes(&changed)?, changed.len() as i32))
     };
     match changed() {
@@ -87,6 +93,9 @@ pub fn survey_loaded(env: Env<'_>) -> Vec<Object<'_>> {
     let needs_fields = agent.plan.kinds.intersects(Kinds::of(&[Kind::ReadField, Kind::WriteField]));
     let mut to_patch = Vec::new();
     for loaded in jvmti.loaded_classes(env) {
+        if let Some(serial) = &agent.serial {
+            env.frame(|env| serial.hashes.settle_class(env, loaded));
+        }
         env.frame(|env| match jvmti.loader_of(env, loaded) {
             Some(loader) if agent.java().origins.is_jdk_loader(env, loader) => {}
             Some(_) => match jvmti.class_name(loaded) {

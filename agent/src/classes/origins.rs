@@ -74,6 +74,12 @@ impl Origins {
         JDK_LOADERS.contains(&&*agent().jvmti.class_name(env.class_of(loader)))
     }
 
+    pub fn unused_loader_id(&self) -> LoaderId {
+        let mut seen = self.loaders_seen.lock();
+        *seen += 1;
+        *seen
+    }
+
     fn tag(&self, env: Env, loader: Object) -> i64 {
         let (agent, mut seen) = (agent(), self.loaders_seen.lock());
         let known = agent.jvmti.tag(loader);

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use wiretap_history::{Event, Kind, ThreadId};
 
+use super::packed::Packed;
 use super::pipeline::Delivery;
 use crate::agent;
 use crate::jvm::{Jvmti, NativeCall};
@@ -19,7 +20,7 @@ const ID_TABLE_SIZE: usize = 1 << 23;
 
 /// A busy thread's buffer doubles from the smallest size to the largest, as far as the budget allows.
 const SMALLEST_BUFFER: usize = 64;
-const LARGEST_BUFFER: usize = 1 << 15;
+const LARGEST_BUFFER: usize = 1 << 16;
 const BUDGET_FOR_ALL_BUFFERS: usize = 1 << 20;
 
 /// The key of the one lane that threads taking turns share, and the owner of a free lane: no thread's id.
@@ -30,13 +31,13 @@ const NOBODY: i64 = -1;
 #[repr(C)]
 struct Lane {
     owner: AtomicI64,
-    cursor: AtomicUsize,
-    end: AtomicUsize,
+    next_tag: AtomicUsize,
+    end_tag: AtomicUsize,
+    next_word: AtomicUsize,
     next_id: AtomicI64,
     end_id: AtomicI64,
     stack_low: AtomicI64,
     stack_high: AtomicI64,
-    _padding: AtomicI64,
 }
 
 /// Zeroed memory for the rest of the run, of which only the pages in use become resident.
@@ -79,49 +80,59 @@ struct State {
 struct OpenLane {
     lane: &'static Lane,
     /// The shim fills its spare capacity.
-    buffer: Vec<Event>,
+    buffer: Packed,
     /// The runs of earlier threads in this buffer.
     runs: Vec<(ThreadId, usize)>,
     thread: ThreadId,
 }
 
+/// How many elements of `buffer` lie before the address in `cursor`.
+fn length_at<T>(cursor: &AtomicUsize, buffer: &[T]) -> usize {
+    (cursor.load(Acquire) - buffer.as_ptr() as usize) / size_of::<T>()
+}
+
 impl OpenLane {
-    fn filled(&self) -> usize {
-        (self.lane.cursor.load(Acquire) - self.buffer.as_ptr() as usize) / size_of::<Event>()
+    fn new(lane: &'static Lane, thread: ThreadId, buffer: Packed) -> OpenLane {
+        let mut open = OpenLane { lane, buffer, runs: Vec::new(), thread };
+        open.aim();
+        open
     }
 
-    fn end_run(&mut self, filled: usize) {
-        if filled > self.runs.last().map_or(0, |&(_, end)| end) {
-            self.runs.push((self.thread, filled));
+    /// Points the lane at the buffer's spare capacity.
+    fn aim(&mut self) {
+        let tags = self.buffer.tags.spare_capacity_mut().as_mut_ptr_range();
+        self.lane.next_tag.store(tags.start as usize, Relaxed);
+        self.lane.end_tag.store(tags.end as usize, Relaxed);
+        self.lane.next_word.store(self.buffer.words.spare_capacity_mut().as_mut_ptr() as usize, Relaxed);
+    }
+
+    /// Takes into the buffer's length what the shim has written, and ends the current thread's run there.
+    fn end_run(&mut self) {
+        let Packed { tags, words } = &mut self.buffer;
+        // SAFETY: the shim moves a cursor only past what it has written. It stops at the end of the tags, and the
+        // words have room for that many events. A tag follows its words, so those are all there.
+        unsafe {
+            tags.set_len(length_at(&self.lane.next_tag, tags));
+            words.set_len(length_at(&self.lane.next_word, words));
+        }
+        if tags.len() > self.runs.last().map_or(0, |&(_, end)| end) {
+            self.runs.push((self.thread, tags.len()));
         }
     }
 
     /// Takes the events written so far, and points the lane at `next`. Only the writing thread may do this.
-    fn swap(&mut self, mut next: Vec<Event>) -> Delivery {
-        let filled = self.filled();
-        self.end_run(filled);
-        self.lane.cursor.store(next.as_mut_ptr() as usize + size_of_val(&next[..]), Relaxed);
-        self.lane.end.store(next.as_mut_ptr() as usize + next.capacity() * size_of::<Event>(), Relaxed);
-        let mut events = std::mem::replace(&mut self.buffer, next);
-        // SAFETY: the shim wrote whole events up to the cursor, which never passes the capacity.
-        unsafe { events.set_len(filled) };
+    fn swap(&mut self, next: Packed) -> Delivery {
+        self.end_run();
+        let events = std::mem::replace(&mut self.buffer, next);
+        self.aim();
         Delivery { events, runs: std::mem::take(&mut self.runs) }
     }
 
     /// Copies the events written so far, while their thread may still be writing more.
     fn copy(&mut self) -> Delivery {
-        let filled = self.filled();
-        self.end_run(filled);
-        // SAFETY: the shim wrote whole events up to the cursor, and does not change them again.
-        let events = unsafe { std::slice::from_raw_parts(self.buffer.as_ptr(), filled) }.to_vec();
+        self.end_run();
+        let events = Packed { tags: self.buffer.tags.clone(), words: self.buffer.words.clone() };
         Delivery { events, runs: std::mem::take(&mut self.runs) }
-    }
-
-    fn new(lane: &'static Lane, thread: ThreadId, buffer: Vec<Event>) -> OpenLane {
-        let mut open = OpenLane { lane, buffer: Vec::new(), runs: Vec::new(), thread };
-        lane.cursor.store(open.buffer.as_ptr() as usize, Relaxed);
-        open.swap(buffer);
-        open
     }
 }
 
@@ -139,7 +150,7 @@ impl Lanes {
         table[0].owner.store(NOBODY, Relaxed);
         let mut state = State::default();
         if is_serial {
-            state.open.insert(NOBODY, OpenLane::new(&table[0], 0, Vec::with_capacity(LARGEST_BUFFER)));
+            state.open.insert(NOBODY, OpenLane::new(&table[0], 0, Packed::with_capacity(LARGEST_BUFFER)));
         }
         Lanes { is_serial, table, counters, id_table, id_tags, state: Mutex::new(state) }
     }
@@ -163,7 +174,7 @@ impl Lanes {
     /// From here on, the shared lane's events are this thread's.
     pub fn hand_to(&self, thread: ThreadId) {
         if let Some(open) = self.state.lock().open.get_mut(&NOBODY).filter(|open| open.thread != thread) {
-            open.end_run(open.filled());
+            open.end_run();
             open.thread = thread;
         }
     }
@@ -174,10 +185,10 @@ impl Lanes {
             return std::ptr::from_ref(open.lane) as usize;
         }
         let (thread, is_virtual) = describe();
-        let mut buffer = Vec::with_capacity(SMALLEST_BUFFER);
-        if agent().plan.kinds.contains(Kind::Begin) {
-            buffer.push(Event::new(Kind::Begin, 0));
-        }
+        // Room for one event, so that recorders meet threads in the order in which they got going.
+        let begins = agent().plan.kinds.contains(Kind::Begin);
+        let mut buffer = Packed::with_capacity(1 + usize::from(begins));
+        buffer.tags.extend(begins.then_some(Event::tag(Kind::Begin, 0)));
         let mut state = self.state.lock();
         let home = &self.table[java_id as usize % self.table.len()];
         let is_free = matches!(home.owner.load(Relaxed), 0 | NOBODY) && java_id != 0;
@@ -190,15 +201,15 @@ impl Lanes {
         std::ptr::from_ref(lane) as usize
     }
 
-    /// Delivers the calling thread's full buffer, and returns the start of its next.
+    /// Delivers the calling thread's full buffer, and returns the start of its next one's tags.
     fn flush(&self, java_id: i64) -> usize {
         let pipeline = &agent().output.pipeline;
         let mut state = self.state.lock();
         let (share, drained) =
             ((BUDGET_FOR_ALL_BUFFERS / state.open.len()).next_power_of_two(), state.drained);
         let open = state.open.get_mut(&java_id).expect("a lane that is written to is open");
-        let capacity = (open.buffer.capacity() * 2).min(share).clamp(SMALLEST_BUFFER, LARGEST_BUFFER);
-        let (delivery, cursor) = (open.swap(pipeline.buffer(capacity)), open.lane.cursor.load(Relaxed));
+        let capacity = (open.buffer.tags.capacity() * 2).min(share).clamp(SMALLEST_BUFFER, LARGEST_BUFFER);
+        let (delivery, cursor) = (open.swap(pipeline.buffer(capacity)), open.lane.next_tag.load(Relaxed));
         drop(state);
         if !drained {
             crate::replay::excused(|| pipeline.deliver(delivery));
@@ -210,7 +221,7 @@ impl Lanes {
     pub fn close(&self, java_id: i64) {
         let mut state = self.state.lock();
         let Some(mut open) = state.open.remove(&java_id) else { return };
-        let delivery = open.swap(Vec::new());
+        let delivery = open.swap(Packed::default());
         open.lane.owner.store(NOBODY, Relaxed);
         if !self.table.as_ptr_range().contains(&std::ptr::from_ref(open.lane)) {
             state.spare.push(open.lane);

@@ -1,6 +1,7 @@
 //! The way of events from the shim to the recorders.
 
 mod lanes;
+mod packed;
 mod pipeline;
 
 pub use lanes::Lanes;
@@ -28,9 +29,10 @@ pub fn unrecorded(call: &NativeCall) -> i64 {
             agent.catalog.with_names(|names| {
                 names.method(event.subject()).map(|(class, method)| class.spell(method, &mut name))
             });
-            agent
-                .output
-                .skip(name, "some runs of it left no events: in a class loader, a finalizer or a cleaner");
+            agent.output.skip(
+                name,
+                "some runs of it left no events: in a class loader, or on a thread of the JVM's own",
+            );
         }
         _ => {}
     }

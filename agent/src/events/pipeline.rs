@@ -8,6 +8,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 use parking_lot::Mutex;
 use wiretap_history::{Batch, Event, Names, ThreadId, Writer};
 
+use super::packed::{MOST_WORDS, Packed, Unpacker};
 use crate::agent;
 use crate::classes::Tables;
 use crate::jvm::guarded;
@@ -15,13 +16,15 @@ use crate::output::Output;
 
 /// How many full buffers may wait. When they do, the program waits too.
 const QUEUE_LENGTH: usize = 16;
+/// How many events are unpacked at a time: few enough to stay in the fastest cache.
+const BATCH_LENGTH: usize = 512;
 /// How long new names may stay unwritten.
 const NAMES_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A buffer of events on its way.
 #[derive(Default)]
 pub struct Delivery {
-    pub events: Vec<Event>,
+    pub events: Packed,
     /// Whose the events are: each thread's run, and where it ends.
     pub runs: Vec<(ThreadId, usize)>,
 }
@@ -29,14 +32,14 @@ pub struct Delivery {
 pub struct Pipeline {
     /// `None` asks the thread to finish.
     queue: Sender<Option<Delivery>>,
-    used: Receiver<Vec<Event>>,
+    used: Receiver<Packed>,
     consumer: Mutex<Option<Consumer>>,
     thread: Mutex<Option<JoinHandle<()>>>,
 }
 
 struct Consumer {
     queue: Receiver<Option<Delivery>>,
-    used: Sender<Vec<Event>>,
+    used: Sender<Packed>,
     /// A copy, so that recorders never hold up the loading of classes.
     names: Names,
     tables: Option<Tables>,
@@ -58,9 +61,9 @@ impl Pipeline {
     }
 
     /// An empty buffer with room for exactly this many events.
-    pub fn buffer(&self, capacity: usize) -> Vec<Event> {
-        let used = self.used.try_recv().ok().filter(|buffer| buffer.capacity() == capacity);
-        used.unwrap_or_else(|| Vec::with_capacity(capacity))
+    pub fn buffer(&self, capacity: usize) -> Packed {
+        let used = self.used.try_recv().ok().filter(|buffer| buffer.tags.capacity() == capacity);
+        used.unwrap_or_else(|| Packed::with_capacity(capacity))
     }
 
     /// Waits while the recorders are behind. After `finish`, does nothing.
@@ -78,13 +81,14 @@ impl Pipeline {
 
 impl Consumer {
     fn run(mut self, output: &Output) {
+        let unpacker = Unpacker::new(agent().plan.receivers);
         loop {
             let message = self.queue.recv_timeout(NAMES_INTERVAL);
             let is_last = matches!(message, Ok(None) | Err(RecvTimeoutError::Disconnected));
             guarded(|| {
                 output.report(self.write_new_names());
                 if let Ok(Some(delivery)) = message {
-                    self.record(delivery, output);
+                    self.record(delivery, &unpacker, output);
                 }
             });
             if is_last {
@@ -103,14 +107,19 @@ impl Consumer {
         self.tables.as_mut().map_or(Ok(()), |tables| tables.append(&new)).and(stored)
     }
 
-    fn record(&mut self, Delivery { mut events, runs }: Delivery, output: &Output) {
-        let mut start = 0;
+    fn record(&self, Delivery { events: mut packed, runs }: Delivery, unpacker: &Unpacker, output: &Output) {
+        packed.words.extend([0; MOST_WORDS]);
+        let (mut start, mut words, mut unpacked) = (0, &packed.words[..], [Event::default(); BATCH_LENGTH]);
         for (thread, end) in runs {
-            output
-                .report(output.recorders.record(Batch { thread, events: &events[start..end] }, &self.names));
+            for tags in packed.tags[start..end].chunks(BATCH_LENGTH) {
+                let events = &mut unpacked[..tags.len()];
+                words = unpacker.unpack(tags, words, events);
+                output.report(output.recorders.record(Batch { thread, events }, &self.names));
+            }
             start = end;
         }
-        events.clear();
-        _ = self.used.try_send(events);
+        packed.tags.clear();
+        packed.words.clear();
+        _ = self.used.try_send(packed);
     }
 }

@@ -7,7 +7,7 @@ use jvmti_bindings::sys::jni::{JNIEnv, JavaVM, jmethodID, jobject};
 use jvmti_bindings::sys::jvmti::{jvmtiEnv, jvmtiEventCallbacks};
 
 use super::{Env, Jvmti, Method, Object, Vm, natives};
-use crate::{classes, hooks, lifecycle, replay, shim, startup, threads};
+use crate::{classes, hooks, lifecycle, replay, shim, startup, threads, tuning};
 
 /// Runs `work`; `None` if it panicked, which the panic's own message has then reported.
 pub fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
@@ -45,6 +45,8 @@ pub(super) fn callbacks() -> jvmtiEventCallbacks {
     callbacks.VMInit = Some(vm_init);
     callbacks.VMDeath = Some(vm_death);
     callbacks.ClassFileLoadHook = Some(class_file_load);
+    callbacks.ClassLoad = Some(class_load);
+    callbacks.ClassPrepare = Some(class_prepare);
     callbacks.NativeMethodBind = Some(native_method_bind);
     callbacks.ThreadStart = Some(thread_start);
     callbacks.ThreadEnd = Some(thread_end);
@@ -66,6 +68,8 @@ macro_rules! callback {
     };
 }
 callback!(vm_init() => lifecycle::vm_started);
+callback!(class_load(jobject) => replay::hashes::class_loaded);
+callback!(class_prepare(jobject) => tuning::class_prepared);
 callback!(thread_start() => threads::started);
 callback!(thread_end() => threads::ended);
 callback!(monitor_contended(jobject) => replay::blocking::monitor_contended);

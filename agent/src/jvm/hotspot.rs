@@ -30,6 +30,8 @@ struct Flags {
 struct Methods {
     intrinsic: usize,
     intrinsic_is_wide: bool,
+    /// Where the flags for the compilers are, and those that rule out C2.
+    no_c2: Option<(usize, u32)>,
     constant_method: usize,
     name_index: usize,
     descriptor_index: usize,
@@ -123,12 +125,18 @@ impl Flags {
 }
 
 impl Methods {
-    fn locate(library: Library) -> Option<Methods> {
+    fn locate(library: Library, release: u32) -> Option<Methods> {
         let offset = |class, field| offset_of(library, &[class], field);
         let intrinsic_type =
             member(library, &[c"Method"], c"_intrinsic_id", c"gHotSpotVMStructEntryTypeStringOffset")?;
+        let intrinsic = offset(c"Method", c"_intrinsic_id")?;
         Some(Methods {
-            intrinsic: offset(c"Method", c"_intrinsic_id")?,
+            intrinsic,
+            // From accessFlags.hpp, and from JDK 21 methodFlags.hpp, whose word no table lists.
+            no_c2: match release {
+                ..21 => offset(c"Method", c"_access_flags").map(|flags| (flags, 0x0200_0000 | 0x0800_0000)),
+                _ => Some((intrinsic - 4, 1 << 8 | 1 << 10)),
+            },
             intrinsic_is_wide: text_at(intrinsic_type)? == c"u2",
             constant_method: offset(c"Method", c"_constMethod")?,
             name_index: offset(c"ConstMethod", c"_name_index")?,
@@ -162,7 +170,11 @@ impl HotSpot {
         }
         // The function table is a static of the JVM's library.
         let library = Library::containing(read(jvmti.raw as usize))?;
-        let methods = if jvmti.release() <= Self::NEWEST_RELEASE { Methods::locate(library) } else { None };
+        let methods = if jvmti.release() <= Self::NEWEST_RELEASE {
+            Methods::locate(library, jvmti.release())
+        } else {
+            None
+        };
         // SAFETY: that is the signature of JVM_HoldsLock in jvm.h.
         let holds_lock =
             library.symbol(c"JVM_HoldsLock").map(|code| unsafe {
@@ -246,6 +258,14 @@ impl HotSpot {
         if layout.intrinsic_is_wide { write(intrinsic, 0u16) } else { write(intrinsic, 0u8) }
     }
 
+    /// Leaves a method that has not run yet to the quick compiler, C1.
+    pub fn rule_out_c2(&self, method: Method) {
+        if let Some((offset, bits)) = self.methods.as_ref().and_then(|layout| layout.no_c2) {
+            let flags = read::<usize>(method.0 as usize) + offset;
+            write(flags, read::<u32>(flags) | bits);
+        }
+    }
+
     /// Whether the current thread holds the monitor.
     pub fn holds_lock(&self, env: Env, monitor: Object) -> bool {
         // SAFETY: the function ignores its class argument.
@@ -270,6 +290,8 @@ impl HotSpot {
     /// Chooses the hash that the JVM will give next on this thread, once the generator is found.
     pub fn choose_next_hash(&self, env: Env, hash: i32) {
         if let Some([oldest, newest]) = self.hash_generator.get() {
+            // All four words are set, so that the hashes which the JVM takes for itself follow from this too.
+            write(env.raw() as usize - oldest.max(newest), [hash; 4]);
             // With the oldest word 0, the next result is `w ^ w >> 19` of the newest, which is its own inverse.
             write(env.raw() as usize - oldest, 0u32);
             write(env.raw() as usize - newest, hash ^ hash >> 19);

@@ -215,19 +215,28 @@ impl<'e> Env<'e> {
         self.unless_thrown(id).map(|id| StaticMethod(self.global(class), Method(id)))
     }
 
+    pub fn method(self, class: Object, name: &CStr, descriptor: &CStr) -> Option<Method> {
+        self.unless_thrown(Method(jni!(self, GetMethodID, class.raw(), name.as_ptr(), descriptor.as_ptr())))
+    }
+
+    /// Calls an instance method. `None` means that it threw.
+    pub fn call_boolean<const N: usize>(
+        self,
+        receiver: Object,
+        method: Method,
+        arguments: [Argument; N],
+    ) -> Option<u8> {
+        let arguments = raw_arguments(arguments);
+        self.unless_thrown(jni!(self, CallBooleanMethodA, receiver.raw(), method.0, arguments.as_ptr()))
+    }
+
     pub fn new_object<const N: usize>(
         self,
         class: Object,
         descriptor: &CStr,
         arguments: [Argument; N],
     ) -> Option<Object<'e>> {
-        let id = self.unless_thrown(jni!(
-            self,
-            GetMethodID,
-            class.raw(),
-            c"<init>".as_ptr(),
-            descriptor.as_ptr()
-        ))?;
+        let Method(id) = self.method(class, c"<init>", descriptor)?;
         let arguments = raw_arguments(arguments);
         local(self.unless_thrown(jni!(self, NewObjectA, class.raw(), id, arguments.as_ptr()))?)
     }
@@ -332,6 +341,10 @@ impl Field<Global> {
 }
 
 impl StaticField<Global> {
+    pub fn get<'e>(&self, env: Env<'e>) -> Option<Object<'e>> {
+        local(jni!(env, GetStaticObjectField, self.0.get().raw(), self.1))
+    }
+
     pub fn set(&self, env: Env, value: Option<Object>) {
         jni!(env, SetStaticObjectField, self.0.get().raw(), self.1, nullable(value))
     }

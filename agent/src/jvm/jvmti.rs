@@ -84,6 +84,8 @@ pub enum Notification {
     VmInit = sys::JVMTI_EVENT_VM_INIT,
     VmDeath = sys::JVMTI_EVENT_VM_DEATH,
     ClassFileLoad = sys::JVMTI_EVENT_CLASS_FILE_LOAD_HOOK,
+    ClassLoad = sys::JVMTI_EVENT_CLASS_LOAD,
+    ClassPrepare = sys::JVMTI_EVENT_CLASS_PREPARE,
     NativeMethodBind = sys::JVMTI_EVENT_NATIVE_METHOD_BIND,
     ThreadStart = sys::JVMTI_EVENT_THREAD_START,
     ThreadEnd = sys::JVMTI_EVENT_THREAD_END,
@@ -200,6 +202,10 @@ impl Jvmti {
             .unwrap_or(signature)
     }
 
+    pub fn is_array_class(self, class: Object) -> bool {
+        query!(self, IsArrayClass, class.raw()).is_some_and(|is_array| is_array != 0)
+    }
+
     pub fn loader_of<'e>(self, env: Env<'e>, class: Object) -> Option<Object<'e>> {
         local(env, query!(self, GetClassLoader, class.raw())?)
     }
@@ -220,6 +226,16 @@ impl Jvmti {
             (access as u16, self.take_name(name), self.take_name(descriptor))
         };
         Some(self.take_array(fields, count).into_iter().map(describe).collect())
+    }
+
+    pub fn methods_of(self, class: Object) -> Vec<Method> {
+        let mut count = 0;
+        let methods = query!(self, GetClassMethods, class.raw(), &mut count);
+        methods
+            .map_or(Vec::new(), |methods| self.take_array(methods, count))
+            .into_iter()
+            .map(Method)
+            .collect()
     }
 
     /// The named module of the loader's that has this package. Needs JDK 9.

@@ -7,6 +7,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use wiretap_history::ThreadId;
 
 use super::{Ordinal, is_observed, points, serial};
 use crate::jvm::{Argument, Env, Global, Jvmti, NativeCall, Object};
@@ -20,7 +22,8 @@ pub struct Hashes {
     /// Counts the requests from elsewhere.
     unobserved: AtomicU64,
     calibrated: OnceLock<()>,
-    class_class: OnceLock<Option<Global>>,
+    class_class: OnceLock<Global>,
+    hidden_classes: Mutex<FxHashMap<String, u64>>,
 }
 
 /// The finaliser of SplitMix64. Stored histories depend on these values.
@@ -33,13 +36,18 @@ fn mix(state: u64, value: u64) -> u64 {
 
 impl Hashes {
     pub fn new(seed: u64, tags: Option<Jvmti>) -> Hashes {
-        let (given, unobserved) = Default::default();
-        Hashes { seed, tags, given, unobserved, calibrated: OnceLock::new(), class_class: OnceLock::new() }
+        let (given, unobserved, calibrated, class_class, hidden_classes) = Default::default();
+        Hashes { seed, tags, given, unobserved, calibrated, class_class, hidden_classes }
     }
 
     /// A hash has 31 bits, and is never 0.
     fn derive(&self, parts: impl IntoIterator<Item = u64>) -> i32 {
         ((parts.into_iter().fold(self.seed, mix) >> 33) as i32).max(1)
+    }
+
+    /// Makes repeatable the hashes that the JVM itself gives out on the current thread.
+    pub fn seed_thread(&self, env: Env, thread: ThreadId) {
+        agent().hotspot().choose_next_hash(env, self.derive([thread.into()]));
     }
 
     /// A loader's hash. Those that the JDK made before the agent started get one here.
@@ -50,20 +58,32 @@ impl Hashes {
         agent.jvmti.hash_code(loader)
     }
 
-    /// The JDK hashes classes when the JIT pleases, so a class's hash follows from its name and loader instead.
-    fn of_class(&self, env: Env, object: Object) -> Option<i32> {
-        let (agent, jvmti) = (agent(), agent().jvmti);
-        agent.java.get()?;
-        let class_class =
-            self.class_class.get_or_init(|| Some(env.global(env.class_of(env.class_of(object)))));
-        if !env.is_instance(object, class_class.as_ref()?.get()) {
-            return None;
-        }
-        // These names end in an address or a count.
-        let name = Some(jvmti.class_name(object))
-            .filter(|name| !name.contains('.') && !name.contains("$$Lambda"))?;
-        let loader = jvmti.loader_of(env, object).map_or(0, |loader| self.of_loader(env, loader));
-        Some(self.derive(name.bytes().map(u64::from).chain([loader as u64])))
+    /// Classes are loaded and hashed when the JIT pleases, so a class's hash follows from its name and loader.
+    fn of_class(&self, env: Env, class: Object) -> i32 {
+        let jvmti = agent().jvmti;
+        let mut name = jvmti.class_name(class);
+        // A hidden class's name ends in an address or a count, so its namesakes are counted here.
+        let hidden_from = name.find("$$Lambda").or(name.find('.'));
+        let namesakes = hidden_from.map_or(0, |end| {
+            name.truncate(end);
+            *self.hidden_classes.lock().entry(name.clone()).and_modify(|count| *count += 1).or_insert(1)
+        });
+        let loader = jvmti.loader_of(env, class).map_or(0, |loader| self.of_loader(env, loader));
+        self.derive(name.bytes().map(u64::from).chain([loader as u64, namesakes]))
+    }
+
+    /// Gives a class its hash, before the JVM does so as it links the class.
+    pub fn settle_class(&self, env: Env, class: Object) {
+        agent().hotspot().choose_next_hash(env, self.of_class(env, class));
+        agent().jvmti.hash_code(class);
+    }
+
+    /// Array classes are never loaded, and so are not settled.
+    fn is_array_class(&self, env: Env, object: Object) -> bool {
+        let class_class = || self.class_class.get_or_init(|| env.global(env.class_of(env.class_of(object))));
+        agent().java.get().is_some()
+            && env.is_instance(object, class_class().get())
+            && agent().jvmti.is_array_class(object)
     }
 
     /// The hash of the call's argument at `index`.
@@ -79,6 +99,7 @@ impl Hashes {
                     "cannot steer this JVM's identity hashes, as replay needs; is -XX:hashCode set?",
                 );
             }
+            self.seed_thread(env, 0);
         });
 
         let tags =
@@ -101,8 +122,8 @@ impl Hashes {
             }
         };
 
-        if let Some(hash) = self.of_class(env, object) {
-            return install(hash).into();
+        if self.is_array_class(env, object) {
+            return install(self.of_class(env, object)).into();
         }
         if !is_observed() {
             return install(self.derive([u64::MAX, self.unobserved.fetch_add(1, Ordering::Relaxed)])).into();
@@ -115,6 +136,11 @@ impl Hashes {
         *count += u32::from(hash == next);
         hash.into()
     }
+}
+
+/// Runs for each class that is loaded.
+pub fn class_loaded(env: Env, class: Object) {
+    serial().hashes.settle_class(env, class);
 }
 
 /// Wraps `Object.hashCode`.

@@ -94,7 +94,7 @@ fn describe(source: Source) -> &'static str {
         Source::ReadCheck => "a read from a file, pipe or socket",
         Source::MetadataCheck => "a look at a file's size or existence",
         Source::OutputCheck => "a write to standard output or error",
-        Source::Reference => "a look at a weak reference",
+        Source::Reference => "a finalizer to run",
     }
 }
 

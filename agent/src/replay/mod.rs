@@ -5,6 +5,7 @@
 pub mod blocking;
 mod divergence;
 pub mod environment;
+pub mod finalizers;
 pub mod hashes;
 pub mod inputs;
 pub mod io;
@@ -22,6 +23,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use anyhow::{Context, Result};
 use wiretap_history::{Ending, History, Names, ThreadId};
 
+use self::finalizers::Finalizers;
 use self::hashes::Hashes;
 use self::inputs::Inputs;
 use self::scheduler::Scheduler;
@@ -35,6 +37,7 @@ pub struct Serial {
     pub scheduler: Scheduler,
     pub hashes: Hashes,
     inputs: Inputs,
+    finalizers: Finalizers,
     /// In a replay.
     recorded: Option<Recorded>,
 }
@@ -56,12 +59,13 @@ thread_local! {
 static EXCUSED: AtomicU32 = AtomicU32::new(0);
 
 impl Serial {
-    /// Called on the thread that will be `main`. `hash_tags` is needed if objects get ids.
+    /// Called on the thread that will be `main`. `new_tags` makes a JVMTI environment that can tag objects.
     pub fn new(
         seed: u64,
         journals: Option<ReplayJournals>,
         history: Option<History>,
-        hash_tags: Option<Jvmti>,
+        has_ids: bool,
+        new_tags: impl Fn() -> Result<Jvmti>,
     ) -> Result<Serial> {
         SCHEDULED.set(Some(0));
         let (schedule, inputs) = journals.map(|journals| (journals.schedule, journals.inputs)).unzip();
@@ -69,7 +73,8 @@ impl Serial {
             |history: &History| history.names().map(|names| Recorded { names, ending: history.ending() });
         Ok(Serial {
             scheduler: Scheduler::new(Script::new(seed, history.as_ref().map(History::schedule)), schedule),
-            hashes: Hashes::new(seed, hash_tags),
+            hashes: Hashes::new(seed, has_ids.then(&new_tags).transpose()?),
+            finalizers: Finalizers::new(new_tags()?),
             inputs: Inputs::new(history.as_ref().map(History::inputs), inputs),
             recorded: history.as_ref().map(recorded).transpose()?,
         })
@@ -138,6 +143,14 @@ pub fn unobserved<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// Runs `work` as if the current thread were one of the JVM's own.
+fn unscheduled<T>(work: impl FnOnce() -> T) -> T {
+    let me = SCHEDULED.take();
+    let result = work();
+    SCHEDULED.set(me);
+    result
+}
+
 /// Runs `wait`, telling the watchdog that handing the token on would not shorten it.
 pub fn excused<T>(wait: impl FnOnce() -> T) -> T {
     EXCUSED.fetch_add(1, Ordering::Relaxed);
@@ -146,18 +159,18 @@ pub fn excused<T>(wait: impl FnOnce() -> T) -> T {
     result
 }
 
-/// `Wiretap.loadingBegins`.
-pub fn loading_begins(call: &NativeCall) -> i64 {
+/// `Wiretap.pause`.
+pub fn pause(call: &NativeCall) -> i64 {
     if UNOBSERVED.replace(UNOBSERVED.get() + 1) == 0 {
-        serial().scheduler.set_loading(call.env, true);
+        serial().scheduler.set_unobserved(call.env, true);
     }
     0
 }
 
-/// `Wiretap.loadingEnds`.
-pub fn loading_ends(call: &NativeCall) -> i64 {
+/// `Wiretap.unpause`.
+pub fn unpause(call: &NativeCall) -> i64 {
     if UNOBSERVED.replace(UNOBSERVED.get().saturating_sub(1)) == 1 {
-        serial().scheduler.set_loading(call.env, false);
+        serial().scheduler.set_unobserved(call.env, false);
     }
     0
 }

@@ -32,6 +32,10 @@ impl Policy {
         self.random.u64(1..=self.bound)
     }
 
+    pub fn brief_slice(&mut self) -> u64 {
+        self.random.u64(1..=SHORTEST_BOUND)
+    }
+
     pub fn pick(&mut self, ready: &[ThreadId]) -> Option<ThreadId> {
         self.random.choice(ready).copied()
     }

@@ -17,8 +17,8 @@ use wiretap_history::{Kind, Note, Reason, ScheduleWriter, ThreadId};
 
 use super::script::Script;
 use super::strand::Block;
-use super::token::{Token, set_limit};
-use super::{SCHEDULED, UNOBSERVED, excused, points};
+use super::token::{Token, set_limit, shorten_slice};
+use super::{SCHEDULED, UNOBSERVED, excused, points, serial, unscheduled};
 use crate::agent;
 use crate::jvm::{Env, Method, Object};
 use crate::platform::OsThread;
@@ -28,24 +28,17 @@ const MAIN: ThreadId = 0;
 /// How long a launcher gets to attach again after `main`. One that embeds the JVM may never do so.
 const REATTACHMENT: Duration = Duration::from_secs(2);
 
-/// For how many points a class initialiser is safe from preemption. One that lasts longer is probably spinning.
-const INITIALISER_PATIENCE: u64 = 50_000_000;
+/// The longest extension of a slice. A class initialiser that outlasts it is probably spinning.
+const PATIENCE: u64 = 25_000_000;
 const FRAMES_SEARCHED: usize = 4096;
 
 pub struct Scheduler {
     token: Mutex<Token>,
-    initialisers: Mutex<Initialisers>,
+    /// Whether each method seen on a stack is a class initialiser.
+    initialisers: Mutex<FxHashMap<Method, bool>>,
     /// From the JVM's start to its exit.
     is_running: AtomicBool,
     launcher: thread::ThreadId,
-}
-
-#[derive(Default)]
-struct Initialisers {
-    /// Whether each method seen on a stack is one.
-    methods: FxHashMap<Method, bool>,
-    /// The points granted since a preemption was first put off.
-    overtime: u64,
 }
 
 /// The holder's access to the token.
@@ -89,10 +82,9 @@ impl Scheduler {
     /// The token, if the current thread is scheduled.
     pub fn turn<'e>(&self, env: Env<'e>) -> Option<Turn<'_, 'e>> {
         let mut turn = Turn { me: SCHEDULED.get()?, token: self.token()?, env, scheduler: self };
-        if turn.token.holder != Some(turn.me) {
-            turn.token.wake(env, turn.me);
-            turn.resume();
-        }
+        // Only a thread that comes back from outside the schedule can be without the token.
+        turn.token.wake(env, turn.me);
+        turn.resume();
         Some(turn)
     }
 
@@ -106,9 +98,9 @@ impl Scheduler {
         Some(turn)
     }
 
-    pub fn set_loading(&self, env: Env, is_loading: bool) {
+    pub fn set_unobserved(&self, env: Env, is_unobserved: bool) {
         if let Some(mut turn) = self.turn(env) {
-            turn.token.strand(turn.me).is_loading = is_loading;
+            turn.token.strand(turn.me).is_unobserved = is_unobserved;
             turn.token.publish_holder(env);
         }
     }
@@ -125,7 +117,7 @@ impl Scheduler {
         let failed = env.is_throwing();
         env.despite_exception(|| {
             if !failed && SCHEDULED.get().is_some() {
-                agent.java().shim.emit(env, Kind::Fork, id);
+                agent.java().shim.emit_for_thread(env, Kind::Fork, id);
             }
             let Some(mut token) = self.token() else { return };
             if failed {
@@ -159,6 +151,7 @@ impl Scheduler {
         }
         let Some(me) = token.find(env, thread) else { return false };
         SCHEDULED.set(Some(me));
+        serial().hashes.seed_thread(env, me);
         token.strand(me).os_thread = Some(OsThread::current());
         // The destroyer goes on to wait inside the JVM.
         if returning.is_none() {
@@ -184,9 +177,7 @@ impl Scheduler {
         token.notify(env, thread, true, None);
         token.dying = token.remove(env, me);
         if me == MAIN {
-            let id = agent().thread_numbers.assign_as(-1, "DestroyJavaVM".into());
-            token.strands.entry(id).or_default().block = Block::Exit;
-            token.destroyer = Some(id);
+            token.destroyer = Some(token.reserve("DestroyJavaVM", Block::Exit));
         }
         token.hand_over(env, Reason::Ended);
     }
@@ -195,22 +186,51 @@ impl Scheduler {
     pub fn outside<T>(&self, env: Env, call: impl FnOnce() -> T) -> T {
         let Some(mut turn) = (UNOBSERVED.get() == 0).then(|| self.step(env)).flatten() else { return call() };
         turn.give_up(Block::SystemCall, Reason::InSystemCall);
-        let me = turn.me;
         drop(turn);
-
-        SCHEDULED.set(None);
-        let result = call();
-        SCHEDULED.set(Some(me));
-        env.despite_exception(|| self.turn(env).map(|mut turn| turn.resume()));
+        let result = unscheduled(call);
+        env.despite_exception(|| drop(self.turn(env)));
         result
+    }
+
+    /// Numbers the finalizer thread, at a moment that is the same in every run.
+    pub fn reserve_finalizer_thread(&self) -> ThreadId {
+        self.token.lock().reserve("Finalizer", Block::Collector)
+    }
+
+    /// Brings the finalizer thread into the schedule. Returns at its turn, or with `false` once the JVM exits.
+    pub fn rejoin(&self, env: Env, me: ThreadId, thread: Object) -> bool {
+        let Some(mut token) = self.token() else { return false };
+        if token.strand(me).thread.is_none() {
+            token.attach(env, me, thread);
+            token.strand(me).os_thread = Some(OsThread::current());
+        }
+        drop(token);
+        SCHEDULED.set(Some(me));
+        self.set_unobserved(env, false);
+        true
+    }
+
+    /// The finalizer thread is between objects. It keeps any turn that it has while it `has_more`.
+    pub fn step_aside(&self, env: Env, me: ThreadId, has_more: bool) {
+        let Some(token) = self.token().filter(|token| token.holder == Some(me)) else { return };
+        let mut turn = Turn { token, me, env, scheduler: self };
+        turn.token.strand(me).is_unobserved = true;
+        turn.token.publish_holder(env);
+        let here = turn.token.moment(env, Reason::Parked);
+        let is_done = match &mut turn.token.script {
+            Script::Record(_) => !has_more,
+            Script::Replay(follower) => follower.expects(&here),
+        };
+        if is_done {
+            turn.give_up(Block::Collector, Reason::Parked);
+        }
     }
 
     /// Whether the current thread is in a class initialiser, where the JVM would block others unseen.
     fn is_initialising(&self) -> bool {
         let (jvmti, mut known) = (agent().jvmti, self.initialisers.lock());
-        let mut is_initialiser = |method| {
-            *known.methods.entry(method).or_insert_with(|| jvmti.method_name(method).0 == "<clinit>")
-        };
+        let mut is_initialiser =
+            |method| *known.entry(method).or_insert_with(|| jvmti.method_name(method).0 == "<clinit>");
         jvmti.stack(None, FRAMES_SEARCHED).into_iter().any(&mut is_initialiser)
     }
 }
@@ -233,8 +253,8 @@ impl Turn<'_, '_> {
     /// Waits until this thread has the token, and may use it.
     fn resume(&mut self) {
         let (env, me) = (self.env, self.me);
-        let turn = self.token.strand(me).turn.clone();
         while self.token.holder != Some(me) {
+            let turn = self.token.strand(me).turn.clone();
             let (is_running, strand) =
                 (self.scheduler.is_running.load(Ordering::Acquire), self.token.strand(me));
             match strand.deadline.filter(|_| is_running && !strand.is_ready) {
@@ -281,31 +301,34 @@ impl Turn<'_, '_> {
 
     /// The slice has ended.
     pub fn preempt(&mut self) {
-        let (env, scheduler, mut extension) = (self.env, self.scheduler, None);
-        let switched = self.offer(Reason::Preempted, |_| {
-            let is_initialising = scheduler.is_initialising();
-            let overtime = &mut scheduler.initialisers.lock().overtime;
-            *overtime =
-                if is_initialising && *overtime < INITIALISER_PATIENCE { *overtime * 2 + 64 } else { 0 };
-            extension = Some(*overtime).filter(|&points| points > 0);
-            extension.is_none()
+        let overtime = std::mem::take(&mut self.token.overtime);
+        let mut is_put_off = false;
+        let switched = self.offer(Reason::Preempted, |turn| {
+            is_put_off = overtime < PATIENCE && turn.scheduler.is_initialising();
+            !is_put_off
         });
-        match extension {
-            Some(more) => set_limit(env, points(env) + more),
-            None if !switched => {
-                // Counts as a switch, so that slices grow when the only rival sleeps.
-                if let Script::Record(policy) = &mut self.token.script {
-                    policy.note_switch();
-                }
-                self.token.renew_slice(env);
-            }
-            None => {}
+        let token = &mut *self.token;
+        let is_in_the_way =
+            overtime < PATIENCE && token.ready.is_empty() && token.wanted_monitors().next().is_some();
+        let (false, Script::Record(policy)) = (switched, &mut token.script) else { return };
+        if is_put_off || is_in_the_way {
+            // Looks again soon, to catch the thread outside its initialiser or monitor.
+            token.overtime = overtime * 2 + policy.brief_slice();
+            set_limit(self.env, points(self.env) + token.overtime);
+        } else {
+            // Slices grow when the only rival sleeps, too.
+            policy.note_switch();
+            token.renew_slice(self.env);
         }
     }
 
     /// `Thread.yield`, which a thread that spins inside the JDK relies on.
     pub fn yield_now(&mut self) {
-        self.offer(Reason::Yielded, |_| true);
+        let switched = self.offer(Reason::Yielded, |_| true);
+        let is_in_the_way = self.token.wanted_monitors().next().is_some();
+        if let (false, true, Script::Record(policy)) = (switched, is_in_the_way, &mut self.token.script) {
+            shorten_slice(self.env, policy.brief_slice());
+        }
     }
 
     /// A chance to switch, after starting or waking another thread. The JDK's code has no points of its own.

@@ -34,7 +34,7 @@ impl Follower {
 
     /// Whether the recording handed over at the moment of `here`, and for its reason.
     pub fn expects(&mut self, here: &HandOver) -> bool {
-        let moment = |entry: &HandOver| (entry.thread, entry.point, entry.ordinal, entry.reason);
+        let moment = |entry: &HandOver| (entry.thread, entry.point, entry.ordinal, entry.reason, entry.check);
         self.upcoming().is_some_and(|recorded| moment(&recorded) == moment(here))
     }
 
@@ -42,10 +42,9 @@ impl Follower {
     pub fn follow(&mut self, env: Env, here: &HandOver) -> HandOver {
         let Some(recorded) = self.upcoming() else { divergence::log_ended(env, &describe(here)) };
         if !self.expects(here) {
-            divergence::diverged(env, &describe(&recorded), &describe(here));
-        }
-        if recorded.check != here.check {
-            divergence::diverged(env, &describe(&recorded), "that it has asked for other inputs by then");
+            let (expected, found) = (describe(&recorded), describe(here));
+            let found = if expected == found { "that it has asked for other inputs by then" } else { &found };
+            divergence::diverged(env, &expected, found);
         }
         self.0.next();
         recorded

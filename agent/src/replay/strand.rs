@@ -12,7 +12,7 @@ use crate::platform::OsThread;
 /// A thread that the scheduler governs.
 #[derive(Default)]
 pub struct Strand {
-    /// `None` until the launcher's thread, which ran `main`, has attached again to end the JVM.
+    /// `None` until it arrives, for the finalizer thread and for the launcher's, which ends the JVM.
     pub thread: Option<Global>,
     /// `None` until it has begun to run.
     pub os_thread: Option<OsThread>,
@@ -27,8 +27,8 @@ pub struct Strand {
     pub has_permit: bool,
     /// Whether its latest wait ended by notification.
     pub was_notified: bool,
-    /// Whether it is loading a class, and so passes no points.
-    pub is_loading: bool,
+    /// Whether it passes no points for now, as while it loads a class.
+    pub is_unobserved: bool,
     pub turn: Arc<Condvar>,
 }
 
@@ -54,6 +54,8 @@ pub enum Block {
     },
     /// The launcher's thread waits in the JVM for the last other thread that is not a daemon.
     Exit,
+    /// The finalizer thread waits for the collector.
+    Collector,
 }
 
 impl Strand {
@@ -63,6 +65,7 @@ impl Strand {
 
     /// Whether it can become ready with no other scheduled thread's help.
     pub fn wakes_by_itself(&self) -> bool {
-        self.deadline.is_some() || matches!(self.block, Block::SystemCall | Block::Stalled { .. })
+        self.deadline.is_some()
+            || matches!(self.block, Block::SystemCall | Block::Collector | Block::Stalled { .. })
     }
 }

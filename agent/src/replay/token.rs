@@ -31,6 +31,8 @@ pub struct Token {
     pub steps: Ordinal,
     /// Counts hand-overs and steps, for the watchdog.
     pub activity: u64,
+    /// The latest extension of the holder's slice, while its preemption is being put off.
+    pub overtime: u64,
     journal: Option<ScheduleWriter>,
     began: Instant,
 }
@@ -49,6 +51,7 @@ impl Token {
             script,
             steps: Ordinal::default(),
             activity: 0,
+            overtime: 0,
             journal,
             began: Instant::now(),
         }
@@ -60,6 +63,14 @@ impl Token {
 
     pub fn find(&self, env: Env, thread: Object) -> Option<ThreadId> {
         self.by_java_id.get(&agent().java().threads.id(env, thread)).copied()
+    }
+
+    /// Adds a strand for one of the JVM's threads, which will arrive later.
+    pub fn reserve(&mut self, name: &str, block: Block) -> ThreadId {
+        let id = agent().thread_numbers.assign_unseen(name);
+        self.strands
+            .insert(id, Strand { is_daemon: !matches!(block, Block::Exit), block, ..Strand::default() });
+        id
     }
 
     /// Tells a strand its thread.
@@ -113,10 +124,7 @@ impl Token {
         self.set_ready(id, true);
         match (&mut self.script, self.holder) {
             (Script::Record(_), None) => self.hand_over(env, Reason::Resumed),
-            (Script::Record(policy), Some(_)) => {
-                let limit = &agent().java().shim.limit;
-                limit.set(env, limit.get(env).min((points(env) + policy.slice()) as i64));
-            }
+            (Script::Record(policy), Some(_)) => shorten_slice(env, policy.slice()),
             (Script::Replay(_), _) => {}
         }
     }
@@ -216,6 +224,7 @@ impl Token {
         }
         self.holder = Some(id);
         self.activity += 1;
+        self.overtime = 0;
         self.set_ready(id, false);
         self.strand(id).deadline = None;
         let block = self.set_block(id, Block::Nothing);
@@ -234,13 +243,15 @@ impl Token {
 
     /// Tells the shim whose points and events count.
     pub fn publish_holder(&self, env: Env) {
-        let strand = self.holder.and_then(|id| self.strands.get(&id)).filter(|strand| !strand.is_loading);
+        let strand = self.holder.and_then(|id| self.strands.get(&id)).filter(|strand| !strand.is_unobserved);
         agent().java().shim.holder.set(env, strand.and_then(Strand::thread));
     }
 
     /// A thread with no rival is never stopped, and the JIT then compiles its points to almost nothing.
     pub fn renew_slice(&mut self, env: Env) {
-        let has_rival = !self.ready.is_empty() || self.strands.values().any(Strand::wakes_by_itself);
+        let has_rival = !self.ready.is_empty()
+            || !self.contenders.is_empty()
+            || self.strands.values().any(Strand::wakes_by_itself);
         set_limit(
             env,
             match &mut self.script {
@@ -264,4 +275,9 @@ impl Token {
 /// Sets the count of points at which the holder calls the scheduler.
 pub fn set_limit(env: Env, limit: u64) {
     agent().java().shim.limit.set(env, limit.try_into().unwrap_or(i64::MAX));
+}
+
+/// Lets the holder pass at most this many more points.
+pub fn shorten_slice(env: Env, most: u64) {
+    set_limit(env, (points(env) + most).min(agent().java().shim.limit.get(env) as u64));
 }

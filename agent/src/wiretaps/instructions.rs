@@ -199,7 +199,7 @@ impl MethodTap<'_, '_, '_, '_> {
             Some(offset) if self.wants(Kind::Allocate) => {
                 let class = self.class.description.reference(self.class.file, instruction.constant())?.owner;
                 let site = self.site(Some(offset), Operation::Allocate(class));
-                self.emit(Place::After, instruction, &load, Kind::Allocate, site, Probe::Object)
+                self.emit(Place::After, instruction, &load, Kind::Allocate, site, Probe::Allocate)
             }
             None if self.wants(Kind::WriteField) => self.earlier_stores(instruction, &load),
             _ => Ok(()),

@@ -32,7 +32,14 @@ const SCHEDULED: Patch = Patch {
     on_return: None,
     finally: false,
 };
+const PAUSED: Patch = Patch {
+    on_entry: &[(&[], Probe::Headroom), (&[], Probe::Pause)],
+    on_return: Some((&[], Probe::Unpause)),
+    finally: true,
+    ..SCHEDULED
+};
 const LOADER: Patch = Patch { class: "java/lang/ClassLoader", ..SCHEDULED };
+const FINALIZER: Patch = Patch { class: "java/lang/ref/Finalizer", ..SCHEDULED };
 const ENVIRONMENT: Patch = Patch {
     class: "java/lang/ProcessEnvironment",
     descriptor: b"()",
@@ -49,15 +56,21 @@ const JOIN: Patch = Patch {
 
 const PATCHES: &[Patch] = &[
     // The JIT loads classes when it pleases, so nothing done for loading may count in a schedule.
-    Patch {
-        method: b"loadClass",
-        descriptor: LOAD_CLASS,
-        on_entry: &[(&[], Probe::Headroom), (&[], Probe::LoadingBegins)],
-        on_return: Some((&[], Probe::LoadingEnds)),
-        finally: true,
-        ..LOADER
-    },
+    Patch { class: LOADER.class, method: b"loadClass", descriptor: LOAD_CLASS, ..PAUSED },
+    // Up to JDK 11 this consults the clock, by way of a cache that class loading fills too.
+    Patch { class: "java/io/UnixFileSystem", method: b"canonicalize", ..PAUSED },
     Patch { method: b"<init>", on_return: Some((THIS, Probe::LoaderCreated)), ..LOADER },
+    Patch {
+        method: b"<init>",
+        on_return: Some((&[op::ALOAD_0, op::ALOAD_1], Probe::FinalizerMade)),
+        ..FINALIZER
+    },
+    Patch {
+        method: b"runFinalizer",
+        on_entry: &[(THIS, Probe::FinalizerBegins)],
+        on_return: Some((&[], Probe::FinalizerEnds)),
+        ..FINALIZER
+    },
     Patch {
         method: b"getenv",
         descriptor: b"(Ljava/lang/String;)",
@@ -103,7 +116,7 @@ pub fn patch(plan: Plan, bytes: &[u8]) -> Result<Vec<u8>> {
         let instructions = code.instructions()?;
 
         let mut splice = Splice::default();
-        splice.extra_stack = 1;
+        splice.extra_stack = 2;
         for &(operands, probe) in patch.on_entry {
             splice.entry(assembler.begin(operands).call(probe)?);
         }

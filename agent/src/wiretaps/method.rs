@@ -182,8 +182,11 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
     fn entry_code(&mut self, monitor: Option<SiteId>) -> Result<Vec<u8>> {
         let mut code = Vec::new();
         let (id, loads_classes, enters) = (self.id(), self.loads_classes(), self.wants(Kind::Enter));
-        let receiver =
-            if self.is_static() || self.method.name == b"<init>" { op::ACONST_NULL } else { op::ALOAD_0 };
+        let (receiver, enter): (&[u8], _) = match self.class.plan.receivers {
+            false => (&[], Probe::Enter),
+            true if self.is_static() || self.method.name == b"<init>" => (&[op::ACONST_NULL], Probe::EnterOn),
+            true => (&[op::ALOAD_0], Probe::EnterOn),
+        };
         // A stack overflow in a probe could skip a `finally` block. `Enter` makes its own headroom.
         let has_probes = !self.points.is_empty() || self.kinds.intersects(Kinds::HISTORY);
         let needs_headroom = loads_classes || has_probes && !enters && !self.code.handlers.is_empty();
@@ -197,10 +200,10 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
             code.extend(assembler.begin(&[]).int(id).call(Probe::FirstEntry)?);
         }
         if loads_classes {
-            code.extend(assembler.begin(&[]).call(Probe::LoadingBegins)?);
+            code.extend(assembler.begin(&[]).call(Probe::Pause)?);
         }
         if enters {
-            code.extend(assembler.begin(&[receiver]).int(Event::tag(Kind::Enter, id)).call(Probe::Enter)?);
+            code.extend(assembler.begin(receiver).int(Event::tag(Kind::Enter, id)).call(enter)?);
         }
         if let Some(site) = monitor {
             self.monitor_event(Kind::Request, site, Probe::Object, &mut code)?;
@@ -223,7 +226,7 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
             code.extend(self.class.assembler.begin(&[]).int(tag).call(Probe::Mark)?);
         }
         if self.loads_classes() {
-            code.extend(self.class.assembler.begin(&[]).call(Probe::LoadingEnds)?);
+            code.extend(self.class.assembler.begin(&[]).call(Probe::Unpause)?);
         }
         Ok(code)
     }

@@ -21,6 +21,8 @@ use self::points::Points;
 pub struct Plan {
     /// The events to emit.
     pub kinds: Kinds,
+    /// Whether `Enter` names its receiver.
+    pub receivers: bool,
     /// Where to preempt, if threads take turns.
     pub points: Option<PointScope>,
 }

@@ -79,7 +79,8 @@ fn may_race(
     Ok(match instruction.opcode {
         op::MONITORENTER => true,
         op::GETFIELD | op::GETSTATIC => match own_field(member()?) {
-            Some(flags) => flags & access::VOLATILE != 0 || everywhere && flags & access::FINAL == 0,
+            Some(flags) if flags & access::FINAL != 0 => false,
+            Some(flags) => everywhere || flags & (access::VOLATILE | access::STATIC) != 0,
             None => everywhere,
         },
         // An initialiser's own object or class is not shared yet.

@@ -1,7 +1,9 @@
-//! What users see of the agent and of `record` and `replay`, on the primary JDK.
+//! What users see of the agent and of `record` and `replay`, mostly on the primary JDK.
 
 mod call_trace;
+mod events;
 mod example;
+mod jvm_flags;
 mod killed;
 mod options;
 mod output_folder;
@@ -17,5 +19,9 @@ fn set_up(name: &str) -> Result<(Sandbox<'static>, Program)> {
 }
 
 fn program(name: &str) -> Result<Program> {
-    Case::load(&repository().join(format!("tests/programs/{name}.java")))?.compile(Jdk::primary())
+    program_for(Jdk::primary(), name)
+}
+
+fn program_for(jdk: &Jdk, name: &str) -> Result<Program> {
+    Case::load(&repository().join(format!("tests/programs/{name}.java")))?.compile(jdk)
 }

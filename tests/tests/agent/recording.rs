@@ -5,6 +5,7 @@ use std::fs;
 use std::process::Command;
 
 use anyhow::Result;
+use wiretap_history::Note;
 use wiretap_tests::{HISTORY, Program, Recorder, Run, Sandbox};
 
 use crate::set_up;
@@ -37,6 +38,28 @@ fn different_seeds_give_different_schedules() -> Result<()> {
 #[test]
 fn schedules_vary_without_a_seed() -> Result<()> {
     assert!(distinct_results([""; 4])? > 1);
+    Ok(())
+}
+
+#[test]
+fn only_the_wider_scope_preempts_between_plain_reads() -> Result<()> {
+    let (sandbox, rereads) = set_up("Rereads")?;
+    assert_eq!(sandbox.traced("seed=1", &rereads).succeed()?.stdout, "torn: false\n");
+    assert_eq!(sandbox.traced("seed=1,points=all", &rereads).succeed()?.stdout, "torn: true\n");
+    assert_eq!(sandbox.expansion("expanded").succeed()?.stdout, "torn: true\n");
+    Ok(())
+}
+
+#[test]
+fn a_history_holds_only_the_variables_that_were_read() -> Result<()> {
+    let (sandbox, reads_variable) = set_up("ReadsVariable")?;
+    sandbox.traced("", &reads_variable).env("WANTED", "shown").env("UNWANTED", "a secret").succeed()?;
+    let notes = wiretap_history::History::open(&sandbox.path(HISTORY))?.notes()?;
+    let variables =
+        notes.iter().filter(|note| matches!(note, Note::Variable { .. } | Note::WholeEnvironment));
+    let wanted = Note::Variable { name: "WANTED".into(), value: Some("shown".into()) };
+    assert_eq!(Vec::from_iter(variables), [&wanted]);
+    assert_eq!(sandbox.tools(&["replay", HISTORY]).succeed()?.stdout, "shown\n");
     Ok(())
 }
 

@@ -10,7 +10,7 @@ use crate::source::Source;
 /// Run a recorded program again, exactly as it ran
 ///
 /// This runs the command stored in the history, so trust a history as you would a script. Exits as the
-/// program does, or with 123 at the end of a cut history, 124 at a deadlock, and 125 if the replay diverges
+/// program does, or with 123 at the end of a cut history, and 125 if the replay diverges
 /// or cannot start.
 #[derive(clap::Args)]
 #[command(

@@ -28,13 +28,16 @@ const TAKE_A_VALUE: [&str; 14] = [
     "--source",
 ];
 
-/// The launcher's `arguments` without those that load the agent. The program's own are kept as they are.
-pub fn arguments_without_agent(arguments: &[OsString]) -> Vec<&OsString> {
-    let mut kept = Vec::new();
+/// The launcher's `arguments` with `flag` in place of those that load the agent, or first if none does.
+///
+/// The place matters, since agents start in this order. The program's own arguments are kept as they are.
+pub fn arguments_with_agent<'a>(arguments: &'a [OsString], flag: &'a OsString) -> Vec<&'a OsString> {
+    let (mut kept, mut place) = (Vec::new(), None);
     let mut rest = arguments.iter();
     while let Some(argument) = rest.next() {
         let bytes = argument.as_bytes();
         if is_agent_flag(bytes) {
+            place.get_or_insert(kept.len());
             continue;
         }
         kept.push(argument);
@@ -45,6 +48,7 @@ pub fn arguments_without_agent(arguments: &[OsString]) -> Vec<&OsString> {
             break;
         }
     }
+    kept.insert(place.unwrap_or(0), flag);
     kept.extend(rest);
     kept
 }
@@ -113,20 +117,23 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_agent_is_removed_only_from_the_jvms_arguments() {
+    fn the_agent_is_replaced_only_in_the_jvms_arguments() {
         let cases = [
-            ("AGENT -Dwiretap.recorder=A Main", "-Dwiretap.recorder=A Main"),
-            ("-cp lib AGENT Main AGENT", "-cp lib Main AGENT"),
-            ("-jar AGENT app.jar AGENT", "-jar app.jar AGENT"),
-            ("@options AGENT -m app/Main AGENT", "@options -m app/Main AGENT"),
-            ("AGENT --module=app/Main AGENT", "--module=app/Main AGENT"),
-            ("-agentlib:jdwp=x AGENT -cp", "-agentlib:jdwp=x -cp"),
+            ("AGENT -Dwiretap.recorder=A Main", "NEW -Dwiretap.recorder=A Main"),
+            ("-cp lib AGENT Main AGENT", "-cp lib NEW Main AGENT"),
+            ("-jar AGENT app.jar AGENT", "-jar NEW app.jar AGENT"),
+            ("@options -m app/Main AGENT", "NEW @options -m app/Main AGENT"),
+            ("AGENT AGENT --module=app/Main AGENT", "NEW --module=app/Main AGENT"),
+            ("-agentlib:jdwp=x AGENT -cp", "-agentlib:jdwp=x NEW -cp"),
         ];
         let split = |line: &str| -> Vec<OsString> {
             line.replace("AGENT", "-agentpath:/l/libwiretap.so=seed=1").split(' ').map(Into::into).collect()
         };
         for (recorded, replayed) in cases {
-            assert_eq!(arguments_without_agent(&split(recorded)), Vec::from_iter(&split(replayed)));
+            assert_eq!(
+                arguments_with_agent(&split(recorded), &"NEW".into()),
+                Vec::from_iter(&split(replayed))
+            );
         }
     }
 

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use wiretap_history::{History, Launch, Note, Threads};
 
 use super::Agent;
-use super::jvm_options::{VARIABLES, arguments_without_agent, variable_without_agent};
+use super::jvm_options::{VARIABLES, arguments_with_agent, variable_without_agent};
 
 /// Recorders to run over a replay.
 #[derive(Clone, Copy, Debug)]
@@ -58,7 +58,7 @@ impl Replay {
 
         let notes = history.notes()?;
         let mut command = Command::new(executable);
-        command.arg(agent.into_flag()).args(arguments_without_agent(&launch.arguments));
+        command.args(arguments_with_agent(&launch.arguments, &agent.into_flag()));
         command.current_dir(directory).env_clear().envs(environment(launch, &notes));
         Ok(Replay { command, warnings: warnings(history, &notes) })
     }

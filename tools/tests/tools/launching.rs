@@ -67,10 +67,10 @@ fn replay_replaces_only_wiretaps_options() {
     let sandbox = Sandbox::with(recording);
     let outcome = sandbox.run("replay");
     let flag = format!("-agentpath:LIB=replay=~/{HISTORY}");
-    assert_eq!(arguments(&sandbox, &outcome), [&flag, "-Dwiretap.seed=1", "Bank"]);
+    assert_eq!(arguments(&sandbox, &outcome), ["-Dwiretap.seed=1", &flag, "Bank"]);
     assert_eq!(outcome.prints("directory /\n").prints("JAVA_TOOL_OPTIONS=-ea\n").stderr, "");
     let outcome = sandbox.run("replay _wiretap --recorder A,B --out _wiretap/events");
-    assert_eq!(arguments(&sandbox, &outcome)[0], flag + ",recorder=A+B,outfolder=~/_wiretap/events");
+    assert_eq!(arguments(&sandbox, &outcome)[1], flag + ",recorder=A+B,outfolder=~/_wiretap/events");
 }
 
 #[test]

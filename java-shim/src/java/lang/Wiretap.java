@@ -17,6 +17,7 @@ public final class Wiretap {
   private static final int PAGE_BITS = 12;
   private static final int PAGE_MASK = (1 << PAGE_BITS) - 1;
   private static final int SUBJECT_BITS = 26;
+  private static final int POINT_TAG = 0;
 
   /** A flag for each method id. Once it is set, the JIT compiles that method's probe to nothing. */
   @Stable private static final byte[][] ENTERED = new byte[1 << (SUBJECT_BITS - PAGE_BITS)][];
@@ -57,7 +58,7 @@ public final class Wiretap {
     page[method & PAGE_MASK] = 1;
   }
 
-  /** A preemption point. Unscheduled threads, such as the finalizer's, pass without being counted. */
+  /** A preemption point. Unscheduled threads, such as a cleaner's, pass without being counted. */
   @ForceInline @Hidden
   public static void point() {
     if (Thread.currentThread() == holder && ++points >= limit) sliceEnded();
@@ -67,7 +68,7 @@ public final class Wiretap {
   @DontInline @Hidden
   public static void markedPoint() {
     if (Thread.currentThread() != holder) return;
-    WiretapLane.append(WiretapLane.FIRST, 0, 0, 0, 0);
+    WiretapLane.append(WiretapLane.FIRST, POINT_TAG, 0, 0, 0, 0);
     if (++points >= limit) sliceEnded();
   }
 
@@ -84,23 +85,33 @@ public final class Wiretap {
 
   @DontInline @Hidden
   public static void enter(Object receiver, int tag) {
-    record(tag, 0, receiver, 0);
+    record(tag, 1, receiver, 0, 0);
+  }
+
+  @DontInline @Hidden
+  public static void enter(int tag) {
+    record(tag, 0, null, 0, 0);
   }
 
   @DontInline @Hidden
   public static void mark(int tag) {
-    record(tag, 0, null, 0);
+    record(tag, 0, null, 0, 0);
   }
 
   /** Null is a monitor that is about to be refused. */
   @DontInline @Hidden
   public static void object(Object object, int tag) {
-    if (object != null) record(tag, 0, object, 0);
+    if (object != null) record(tag, 1, object, 0, 0);
+  }
+
+  @DontInline @Hidden
+  public static void allocate(Object object, int tag) {
+    record(tag, 3, object, 0, 0);
   }
 
   @DontInline @Hidden
   public static void array(int length, Object array, int tag) {
-    record(tag, length, array, 0);
+    record(tag, 3, array, 0, length);
   }
 
   @DontInline @Hidden
@@ -108,7 +119,7 @@ public final class Wiretap {
     long lane = WiretapLane.current(tag);
     if (lane == 0) return;
     long id = WiretapIds.of(monitor, lane);
-    WiretapLane.append(lane, tag, 0, id, WiretapLane.nextInOrder(id));
+    WiretapLane.append(lane, tag, 2, id, WiretapLane.nextInOrder(id), 0);
   }
 
   /** For waits and notifications. Monitors that no event has named are the JDK's own business. */
@@ -123,87 +134,87 @@ public final class Wiretap {
   @DontInline @Hidden
   public static void branch(int left, int right, int takenIf, int tag) {
     int outcome = Long.signum((long) left - right) + 1;
-    record(tag, 0, null, takenIf >> outcome & 1);
+    recordBranch(tag, takenIf >> outcome & 1);
   }
 
   @DontInline @Hidden
   public static void branch(Object left, Object right, int takenIf, int tag) {
-    record(tag, 0, null, takenIf >> (left == right ? 1 : 0) & 1);
+    recordBranch(tag, takenIf >> (left == right ? 1 : 0) & 1);
   }
 
   @DontInline @Hidden
   public static void value(int value, int tag) {
-    record(tag, 0, null, value);
+    record(tag, 2, null, value, 0);
   }
 
   @DontInline @Hidden
   public static void value(long value, int tag) {
-    record(tag, 0, null, value);
+    record(tag, 2, null, value, 0);
   }
 
   @DontInline @Hidden
   public static void value(float value, int tag) {
-    record(tag, 0, null, bits(value));
+    record(tag, 2, null, bits(value), 0);
   }
 
   @DontInline @Hidden
   public static void value(double value, int tag) {
-    record(tag, 0, null, Double.doubleToRawLongBits(value));
+    record(tag, 2, null, Double.doubleToRawLongBits(value), 0);
   }
 
   @DontInline @Hidden
   public static void value(Object value, int tag) {
-    recordReference(tag, 0, null, value);
+    recordReference(tag, 2, null, value, 0);
   }
 
   @DontInline @Hidden
   public static void field(Object object, int value, int tag) {
-    record(tag, 0, object, value);
+    record(tag, 2, object, value, 0);
   }
 
   @DontInline @Hidden
   public static void field(Object object, long value, int tag) {
-    record(tag, 0, object, value);
+    record(tag, 2, object, value, 0);
   }
 
   @DontInline @Hidden
   public static void field(Object object, float value, int tag) {
-    record(tag, 0, object, bits(value));
+    record(tag, 2, object, bits(value), 0);
   }
 
   @DontInline @Hidden
   public static void field(Object object, double value, int tag) {
-    record(tag, 0, object, Double.doubleToRawLongBits(value));
+    record(tag, 2, object, Double.doubleToRawLongBits(value), 0);
   }
 
   @DontInline @Hidden
   public static void field(Object object, Object value, int tag) {
-    recordReference(tag, 0, object, value);
+    recordReference(tag, 2, object, value, 0);
   }
 
   @DontInline @Hidden
   public static void element(Object array, int index, int value, int tag) {
-    record(tag, index, array, value);
+    record(tag, 3, array, value, index);
   }
 
   @DontInline @Hidden
   public static void element(Object array, int index, long value, int tag) {
-    record(tag, index, array, value);
+    record(tag, 3, array, value, index);
   }
 
   @DontInline @Hidden
   public static void element(Object array, int index, float value, int tag) {
-    record(tag, index, array, bits(value));
+    record(tag, 3, array, bits(value), index);
   }
 
   @DontInline @Hidden
   public static void element(Object array, int index, double value, int tag) {
-    record(tag, index, array, Double.doubleToRawLongBits(value));
+    record(tag, 3, array, Double.doubleToRawLongBits(value), index);
   }
 
   @DontInline @Hidden
   public static void element(Object array, int index, Object value, int tag) {
-    recordReference(tag, index, array, value);
+    recordReference(tag, 3, array, value, index);
   }
 
   @ForceInline @Hidden
@@ -211,16 +222,24 @@ public final class Wiretap {
     return Float.floatToRawIntBits(value) & 0xffffffffL;
   }
 
+  /** The count of words must be that of the tag's kind in the agent's {@code events/packed.rs}. */
   @ForceInline @Hidden
-  private static void record(int tag, int index, Object object, long value) {
+  private static void record(int tag, int words, Object object, long value, int index) {
     long lane = WiretapLane.current(tag);
-    if (lane != 0) WiretapLane.append(lane, tag, index, WiretapIds.of(object, lane), value);
+    if (lane != 0) WiretapLane.append(lane, tag, words, WiretapIds.of(object, lane), value, index);
   }
 
   @ForceInline @Hidden
-  private static void recordReference(int tag, int index, Object object, Object value) {
+  private static void recordReference(int tag, int words, Object object, Object value, int index) {
     long lane = WiretapLane.current(tag);
-    if (lane != 0) WiretapLane.append(lane, tag, index, WiretapIds.of(object, lane), WiretapIds.of(value, lane));
+    if (lane == 0) return;
+    WiretapLane.append(lane, tag, words, WiretapIds.of(object, lane), WiretapIds.of(value, lane), index);
+  }
+
+  /** A taken branch has a code of its own, with all bits set. */
+  @ForceInline @Hidden
+  private static void recordBranch(int tag, int taken) {
+    record(tag | -taken << SUBJECT_BITS, 0, null, 0, 0);
   }
 
   /** Answers the JVM's request for this class, so that the program's own loaders never see it. */
@@ -235,13 +254,20 @@ public final class Wiretap {
     System.identityHashCode(loader);
   }
 
-  @Hidden public static native void loadingBegins();
+  /** Until the matching {@link #unpause}, nothing that this thread does is counted or logged. */
+  @Hidden public static native void pause();
 
-  @Hidden public static native void loadingEnds();
+  @Hidden public static native void unpause();
 
   @Hidden public static native void virtualThreadStarts(Object thread);
 
   @Hidden public static native void joined(Object thread);
+
+  @Hidden public static native void finalizerMade(Object finalizer, Object object);
+
+  @Hidden public static native void finalizerBegins(Object finalizer);
+
+  @Hidden public static native void finalizerEnds();
 
   /** Null stands for all variables. */
   @Hidden public static native void variableRead(String name);

@@ -17,6 +17,9 @@ import wiretap.jdk.Unsafe;
  *   <li>{@code 11}: the object had a hash already, and the unused bits hold an index into a table of ids. When
  *       that table is full, JVMTI tags take over.
  * </ul>
+ *
+ * <p>Compact headers have no unused bits, so there every id is a tag, which is far slower. A tag is negated if the
+ * object had no hash: the JVM gives it one for the tag's sake, and the program must not see that.
  */
 final class WiretapIds {
   private static final Unsafe U = Unsafe.getUnsafe();
@@ -40,6 +43,8 @@ final class WiretapIds {
   private static final long NEXT_INDEX = WiretapLane.setting("next id index");
   private static final long NEXT_ID = WiretapLane.setting("next id");
 
+  private static final boolean COMPACT = WiretapLane.setting("compact headers") != 0;
+
   /** Whether a thin lock moves the header to its owner's stack. */
   private static final boolean STACK_LOCKS = WiretapLane.setting("stack locks") != 0;
 
@@ -51,6 +56,7 @@ final class WiretapIds {
   @ForceInline @Hidden
   static long of(Object object, long lane) {
     if (object == null) return 0;
+    if (COMPACT) return byTag(object, lane);
     long header = U.getLong(object, 0L);
     return (header & (USE | LOCK)) == (IN_PLACE | UNLOCKED) ? (header & ~USE) >>> HASH_SHIFT : assign(object, lane);
   }
@@ -58,13 +64,33 @@ final class WiretapIds {
   @Hidden
   static boolean has(Object object) {
     long header = header(object, 0);
-    return header < 0 || tableIsFull() && tagged(object, 0) != 0;
+    return !COMPACT && header < 0 || tagOf(object, header) != 0;
   }
 
   /** Whether an id has taken the place of the object's identity hash. */
   @Hidden
   static boolean displacesHash(Object object) {
-    return (header(object, 0) & USE) == IN_PLACE;
+    long header = header(object, 0);
+    return COMPACT ? tagOf(object, header) < 0 : (header & USE) == IN_PLACE;
+  }
+
+  @Hidden
+  private static long tagOf(Object object, long header) {
+    boolean usesTags = COMPACT || U.getLong(null, NEXT_INDEX) > TABLE_SIZE;
+    return usesTags && isHashed(header) ? tagged(object, 0) : 0;
+  }
+
+  @ForceInline @Hidden
+  private static boolean isHashed(long header) {
+    return (header >>> HASH_SHIFT & HASH) != 0;
+  }
+
+  @DontInline @Hidden
+  private static long byTag(Object object, long lane) {
+    long unused = nextId(lane);
+    long id = Math.abs(tagged(object, isHashed(header(object, lane)) ? unused : -unused));
+    if (id == unused) U.putLong(null, lane + WiretapLane.NEXT_ID, id + 1);
+    return id;
   }
 
   @DontInline @Hidden
@@ -76,21 +102,20 @@ final class WiretapIds {
 
       long id = nextId(lane);
       long marked;
-      if ((header >>> HASH_SHIFT & HASH) == 0) {
+      if (!isHashed(header)) {
         marked = header | IN_PLACE | id << HASH_SHIFT;
       } else {
         long index = WiretapLane.add(NEXT_INDEX, 1);
-        if (index >= TABLE_SIZE) {
-          long tag = tagged(object, id);
-          if (tag == id) U.putLong(null, lane + WiretapLane.NEXT_ID, id + 1);
-          return tag;
-        }
+        if (index >= TABLE_SIZE) return byTag(object, lane);
         U.putLong(null, TABLE + (index << 3), id);
         marked = header | IN_TABLE | index << INDEX_SHIFT;
       }
       long mark = U.getLong(object, 0L);
       long moved = whereMoved(mark);
-      if (moved == 0 ? U.compareAndSetLong(object, 0L, header, marked) : U.compareAndSetLong(null, moved, header, marked)) {
+      boolean swapped = moved == 0
+          ? U.compareAndSetLong(object, 0L, header, marked)
+          : U.compareAndSetLong(null, moved, header, marked);
+      if (swapped) {
         U.putLong(null, lane + WiretapLane.NEXT_ID, id + 1);
         // A moved header may have moved again meanwhile, so it is read back.
         if (moved == 0) return id;
@@ -150,11 +175,6 @@ final class WiretapIds {
       U.putLong(null, lane + WiretapLane.STACK_HIGH, Math.max(high, address));
     }
     return true;
-  }
-
-  @Hidden
-  private static boolean tableIsFull() {
-    return U.getLong(null, NEXT_INDEX) > TABLE_SIZE;
   }
 
   /** The object's id by tag. One that has none gets {@code unused}. */

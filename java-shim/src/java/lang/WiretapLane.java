@@ -15,15 +15,15 @@ final class WiretapLane {
   static final Unsafe U = Unsafe.getUnsafe();
 
   static final int OWNER = 0;
-  static final int CURSOR = 8;
-  static final int END = 16;
-  static final int NEXT_ID = 24;
-  static final int END_ID = 32;
-  static final int STACK_LOW = 40;
-  static final int STACK_HIGH = 48;
+  static final int NEXT_TAG = 8;
+  static final int END_TAG = 16;
+  static final int NEXT_WORD = 24;
+  static final int NEXT_ID = 32;
+  static final int END_ID = 40;
+  static final int STACK_LOW = 48;
+  static final int STACK_HIGH = 56;
 
   private static final int LANE_SHIFT = 6;
-  private static final int EVENT_BYTES = 24;
 
   static final boolean SERIAL = setting("serial") != 0;
   static final long FIRST = setting("lanes");
@@ -52,14 +52,20 @@ final class WiretapLane {
     return U.getLong(null, lane + OWNER) == id ? lane : find(thread);
   }
 
+  /** Appends a tag, and the first {@code count} of the words: a constant, so the JIT keeps no test of it. */
   @ForceInline @Hidden
-  static void append(long lane, int tag, int index, long object, long value) {
-    long at = U.getLong(null, lane + CURSOR);
-    if (at == U.getLong(null, lane + END)) at = flush(U.getLong(null, lane + OWNER));
-    U.putLong(null, at, (long) index << 32 | tag & 0xffffffffL);
-    U.putLong(null, at + 8, object);
-    U.putLong(null, at + 16, value);
-    U.putLong(null, lane + CURSOR, at + EVENT_BYTES);
+  static void append(long lane, int tag, int count, long object, long value, int index) {
+    long at = U.getLong(null, lane + NEXT_TAG);
+    if (at == U.getLong(null, lane + END_TAG)) at = flush(U.getLong(null, lane + OWNER));
+    if (count > 0) {
+      long word = U.getLong(null, lane + NEXT_WORD);
+      U.putLong(null, word, object);
+      if (count > 1) U.putLong(null, word + 8, value);
+      if (count > 2) U.putLong(null, word + 16, index);
+      U.putLong(null, lane + NEXT_WORD, word + 8 * count);
+    }
+    U.putInt(null, at, tag);
+    U.putLong(null, lane + NEXT_TAG, at + 4);
   }
 
   /** A number that rises with each acquisition of the monitor, which the caller holds. */
@@ -91,7 +97,7 @@ final class WiretapLane {
 
   @Hidden private static native long find(Thread thread);
 
-  /** Hands the full buffer over, and returns the start of an empty one. */
+  /** Hands the full buffer over, and returns the start of an empty one's tags. */
   @Hidden private static native long flush(long owner);
 
   @Hidden private static native void unrecorded(int tag);

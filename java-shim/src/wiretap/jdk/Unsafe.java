@@ -12,5 +12,7 @@ public final class Unsafe {
 
   public native void putLong(Object base, long offset, long value);
 
+  public native void putInt(Object base, long offset, int value);
+
   public native boolean compareAndSetLong(Object base, long offset, long expected, long value);
 }
