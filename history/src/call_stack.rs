@@ -45,7 +45,7 @@ impl CallStack {
     }
 
     /// Applies `events`, and tells `abandoned` each call that an exception ended, after the index of the event that
-    /// shows it. This is several times faster than [`apply`](Self::apply) on a few hundred events or more.
+    /// shows it. This is several times faster than [`apply`](Self::apply) on thousands of events.
     pub fn apply_all(&mut self, events: &[Event], names: &Names, abandoned: impl FnMut(usize, SiteId)) {
         pending_frames::apply_all(self, events, names, abandoned);
     }

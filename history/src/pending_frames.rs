@@ -15,6 +15,9 @@ const KINDS: Kinds =
 /// The most events that can wait.
 const MOST: usize = 3 * STRETCH;
 
+/// Fewer events than this do not make up for preparing the lists.
+const FEWEST: usize = 512;
+
 type Room = Box<Aligned<[u32; MOST + 2 * GROUP]>>;
 
 /// A list that can be thinned out.
@@ -85,6 +88,10 @@ pub fn apply_all(
     names: &Names,
     mut abandoned: impl FnMut(usize, SiteId),
 ) {
+    if events.len() < FEWEST {
+        let apply = |(index, event)| stack.apply(event, names, |site| abandoned(index, site));
+        return events.iter().enumerate().for_each(apply);
+    }
     let (mut pending, mut indexes) = (PendingFrames::new(), List::new());
     let places: [u32; MOST] = std::array::from_fn(|place| place as u32);
     let mut columns = Columns::default();

@@ -11,7 +11,10 @@ use super::{Columns, Marks, portable};
 use crate::Event;
 
 macro_rules! kernels {
-    ($($(#[$doc:meta])* fn $name:ident $(<$generic:ident>)? ($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
+    ($(
+        $(#[$doc:meta])*
+        fn $name:ident $(<$generic:ident>)? ($($argument:ident: $type:ty),*) $(-> $result:ty)?;
+    )*) => {$(
         $(#[$doc])*
         #[inline]
         pub fn $name $(<$generic>)? ($($argument: $type),*) $(-> $result)? {
@@ -104,7 +107,10 @@ mod tests {
         #![proptest_config(crate::tests::seeded(200))]
 
         #[test]
-        fn both_forms_agree(numbers in vec(prop_oneof![4 => 0..6u64, 1 => Just(1 << 63), 1 => any::<u64>()], 400), len in 0..300usize) {
+        fn both_forms_agree(
+            numbers in vec(prop_oneof![4 => 0..6u64, 1 => Just(1 << 63), 1 => any::<u64>()], 400),
+            len in 0..300usize,
+        ) {
             prop_assert_eq!(results!(kernels, &numbers, len), results!(portable, &numbers, len));
         }
     }

@@ -9,7 +9,10 @@ use proptest::sample::Index;
 
 use super::run::{Run, Scratch, blocks, blocks_of};
 use super::strategies::{self, seeded};
+use crate::bulk::{Columns, STRETCH, Stretch};
 use crate::format::block::{BlockType, Head, Packed};
+use crate::format::events::{Decoder, Encoder};
+use crate::format::wire::{Cursor, Put};
 use crate::*;
 
 /// Flips each of `bits` in turn, and checks that reading fails and blames the right block.
@@ -65,6 +68,32 @@ proptest! {
             forged.extend(&SOUND[end..]);
         }
         _ = Scratch::holding(&forged).read();
+    }
+
+    /// Runs of one byte make the counts as large, and as small, as they can be.
+    #[test]
+    fn forged_stretches_do_not_panic(
+        len in prop_oneof![1..70u16, 1000..1030u16],
+        runs in vec((prop_oneof![Just(0), Just(0x77), Just(0xff), any::<u8>()], 1..3000usize), 0..12),
+    ) {
+        // A sound stretch of stores teaches the decoder to expect more of them, with every operand.
+        let stores = [Event::new(Kind::WriteElement, 0); STRETCH];
+        let (mut encoder, mut columns) = (Encoder::new(), Columns::default());
+        encoder.push(0, Stretch::new(&stores, &mut columns));
+        let mut start = encoder.payload().to_vec();
+        let contexts: [u8; 6] = *start[3..].first_chunk().unwrap();
+        start.put_number(0u8);
+        start.put_number(len);
+        start.extend(contexts);
+
+        let noise = Vec::from_iter(runs.iter().flat_map(|&(byte, count)| std::iter::repeat_n(byte, count)));
+        let no_misses = vec![0; usize::from(len).div_ceil(64)];
+        for payload in [[&start[..], &noise].concat(), [&start[..], &no_misses, &noise].concat()] {
+            let (mut decoder, mut from, mut room) = (Decoder::new(), Cursor(&payload), stores);
+            while let Ok(batch) = decoder.read(&mut from, &mut room) {
+                prop_assert!(batch.events.iter().all(|event| Kind::from_code(event.code()).is_some()));
+            }
+        }
     }
 }
 

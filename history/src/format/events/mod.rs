@@ -6,13 +6,14 @@
 //! 2. `operands` turns objects, values and indexes into differences from what the same site had last;
 //! 3. `changes` stores the differences that are not 0, most of them as repeats of a recent one.
 //!
-//! lz4 would make the result smaller still, but takes as long as all of this.
+//! The result skips lz4, which would save some space but slow recording down.
 
 mod changes;
 mod decoder;
 mod encoder;
 mod operands;
 mod path;
+mod sparse;
 
 pub use decoder::Decoder;
 pub use encoder::Encoder;

@@ -5,7 +5,7 @@
 //! The decoder needs each symbol to look up the next, and would spend its time waiting for the cache. So a stretch
 //! is cut into four *lanes*, which take turns.
 
-use super::table;
+use super::{sparse, table};
 use crate::bulk::kernels::{self, accelerated};
 use crate::bulk::{Columns, GROUP, Marks, Places, STRETCH, Stretch};
 use crate::error::Flaw;
@@ -93,7 +93,7 @@ impl Path {
             });
 
         kernels::mark_u32(&self.errors, len, &mut self.misses);
-        put_sparse(self.misses.bytes(), out);
+        sparse::put(self.misses.bytes(), out);
         let count = kernels::pick_u32(&self.errors, &self.misses, &mut self.stored_errors);
         out.extend(self.stored_errors[..count].iter().flat_map(|error| error.to_le_bytes()));
     }
@@ -112,7 +112,7 @@ impl Path {
             *context = u16::from_le_bytes(from.array()?).into();
         }
         let bytes = &mut [0; STRETCH / 8][..len.div_ceil(8)];
-        take_sparse(from, bytes)?;
+        sparse::take(from, bytes)?;
         self.misses.fill_from(len, bytes);
         let (misses, errors) = (places.list(&self.misses), &mut self.errors[..len]);
         errors.fill(0);
@@ -125,10 +125,8 @@ impl Path {
             });
 
         // Every other symbol repeats one of these.
-        if misses
-            .iter()
-            .any(|&place| Kind::from_code(event(self.symbols[usize::from(place)]).code()).is_none())
-        {
+        let mut new_symbols = misses.iter().map(|&place| self.symbols[usize::from(place)]);
+        if new_symbols.any(|symbol| Kind::from_code(event(symbol).code()).is_none()) {
             return Err(Flaw::Unknown("kind of event"));
         }
         accelerated(|| expand(&self.symbols[..events.len()], columns, events));
@@ -149,8 +147,8 @@ fn expand(symbols: &[u32], columns: &mut Columns, events: &mut [Event]) {
     }
 }
 
-/// Takes the lanes of the first `len` of `inputs` in turns, and returns the last one's final context. From a guess and an input, `code`
-/// makes the symbol and the output.
+/// Takes the lanes of the first `len` of `inputs` in turns, and returns the last one's final context.
+/// From a guess and an input, `code` makes the symbol and the output.
 #[inline(never)]
 fn walk(
     guesses: &mut [u32; 1 << 16],
@@ -184,33 +182,4 @@ fn take_turns(
         }
     }
     contexts[LANES - 1]
-}
-
-/// Appends a bit for each of `bytes`, and then those that are not 0.
-fn put_sparse(bytes: &[u8], out: &mut Vec<u8>) {
-    let (mut kept, mut count) = ([0; STRETCH / 8], 0);
-    for bytes in bytes.chunks(8) {
-        let (word, mut present) = (bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)), 0);
-        for bit in 0..8 {
-            let byte = (word >> (8 * bit)) as u8;
-            kept[count % kept.len()] = byte;
-            count += usize::from(byte != 0);
-            present |= u8::from(byte != 0) << bit;
-        }
-        out.push(present);
-    }
-    out.extend_from_slice(&kept[..count]);
-}
-
-/// Undoes [`put_sparse`].
-fn take_sparse(from: &mut Cursor, bytes: &mut [u8]) -> Result<(), Flaw> {
-    let present = from.take(bytes.len().div_ceil(8))?;
-    let kept = from.take(present.iter().map(|bits| bits.count_ones() as usize).sum())?;
-    let mut next = 0;
-    for (place, byte) in bytes.iter_mut().enumerate() {
-        let bit = present[place / 8] >> (place % 8) & 1;
-        *byte = kept.get(next).unwrap_or(&0) * bit;
-        next += usize::from(bit);
-    }
-    Ok(())
 }
