@@ -1,5 +1,5 @@
 use anyhow::Result;
-use wiretap_tools::consistency::{Checker, Verdict};
+use wiretap_tools::consistency::{Checker, Halt, Verdict};
 
 use super::Status;
 use crate::console;
@@ -7,7 +7,8 @@ use crate::source::{self, Source};
 
 /// Prove that a history is whole, that its locks nest and that its reads saw the last writes
 ///
-/// Exits 0 if so, 1 for a violation, 2 for a damaged history and 3 for one that is sound but cut.
+/// Exits 0 if so, 1 for a violation, 2 for a damaged history and 3 for one that is sound but cut, or
+/// too large to check.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  wiretap-tools check _wiretap")]
 pub struct Arguments {
@@ -23,9 +24,15 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     history.verify()?;
     let (header, names) = (history.header(), history.names()?);
     let mut checker = Checker::new(header.threads, header.kinds, &names, &history.notes()?);
-    source::read_events(&history, console::progress(history.event_count()), |batch| {
+    let outcome = source::read_events(&history, console::progress(history.event_count()), |batch| {
         Ok(checker.check(batch)?)
-    })?;
+    });
+    if let Some(halt @ Halt::OutOfRoom { .. }) = outcome.as_ref().err().and_then(|error| error.downcast_ref())
+    {
+        console::tell(format_args!("{halt}"));
+        return Ok(Status::Undecided);
+    }
+    outcome?;
     let report = checker.finish(history.ending());
     console::report(&report, arguments.json)?;
     source::require_events(&history);

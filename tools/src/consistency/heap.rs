@@ -27,6 +27,11 @@ const FAN_OUT: usize = 1 << FAN_OUT_LOG;
 const LEAF_BYTES_LOG: u32 = 5;
 const LEAF_WORDS: usize = 1 + (1 << LEAF_BYTES_LOG) / 4;
 
+/// The most words in the arena, since links have 32 bits: 16 GiB.
+const MOST_WORDS: usize = u32::MAX as usize;
+/// More than one access can allocate, even if it makes a tree as tall as can be.
+const WORDS_PER_ACCESS: usize = 512;
+
 /// The most fields in a [`Group`]: one for each bit of `known`.
 pub const GROUP_FIELDS: usize = u32::BITS as usize;
 
@@ -83,6 +88,12 @@ pub struct Heap {
 impl Heap {
     pub fn new() -> Heap {
         Heap { words: vec![0], heads: Heads::default(), statics: Vec::new() }
+    }
+
+    /// Makes sure that this many accesses will fit, and says whether they will.
+    pub fn make_room(&mut self, accesses: usize) -> bool {
+        let words = accesses * WORDS_PER_ACCESS;
+        self.words.len() + words <= MOST_WORDS && self.words.try_reserve(words).is_ok()
     }
 
     /// Stores a field's bits, which must fit its width, and returns those that it had.
@@ -189,7 +200,7 @@ impl Heap {
     fn allocate(&mut self, size: usize) -> u32 {
         let start = self.words.len();
         self.words.resize(start + size, 0);
-        u32::try_from(start).expect("the places that a history touches fit in 16 GB")
+        u32::try_from(start).expect("room was made")
     }
 }
 
@@ -203,6 +214,18 @@ mod tests {
         assert_eq!(heap.replace_element(u64::MAX, u32::MAX, Width::Double, 7), None);
         assert_eq!(heap.replace_element(u64::MAX, u32::MAX, Width::Double, 8), Some(7));
         assert!(heap.words.len() < 200);
+    }
+
+    #[test]
+    fn room_ends_where_links_do() {
+        let mut heap = Heap::new();
+        assert!(heap.make_room(1000));
+        assert!(!heap.make_room(MOST_WORDS / WORDS_PER_ACCESS + 1));
+
+        heap.replace_element(1, 0, Width::Double, 7);
+        let before = heap.words.len();
+        heap.replace_element(1, u32::MAX, Width::Double, 7);
+        assert!(heap.words.len() - before <= WORDS_PER_ACCESS);
     }
 
     #[test]

@@ -74,6 +74,11 @@ impl<'a> Memory<'a> {
         self.reads
     }
 
+    /// Must succeed before this many accesses are applied.
+    pub fn make_room(&mut self, accesses: usize) -> bool {
+        self.heap.make_room(accesses)
+    }
+
     /// Applies a read or write of a field. If a read saw a wrong value, returns the bits that it should have
     /// seen; the wrong one is adopted, so that it is reported once.
     #[inline]

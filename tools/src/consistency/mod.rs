@@ -5,6 +5,7 @@
 //! and picks those that matter, and only the picked ones are followed.
 
 mod digest;
+mod halt;
 mod heads;
 mod heap;
 mod memory;
@@ -26,6 +27,7 @@ use monitors::Monitors;
 use skim::{STRETCH, Skim};
 use threads::Lifetimes;
 
+pub use halt::Halt;
 pub use memory::{Reads, UntracedWrites};
 pub use report::{Claim, Report, Verdict};
 pub use violation::{Fault, Violation};
@@ -71,10 +73,13 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Checks the next batch. It fails only if the history is damaged.
-    pub fn check(&mut self, batch: Batch) -> Result<(), UnknownSubject> {
+    /// Checks the next batch.
+    pub fn check(&mut self, batch: Batch) -> Result<(), Halt> {
         let mut skim = Skim::new(self.followed);
         for events in batch.events.chunks(STRETCH) {
+            if !self.memory.make_room(events.len()) {
+                return Err(Halt::OutOfRoom { events: self.events, violations: self.violations });
+            }
             let stretch = Batch { events, ..batch };
             skim.read(stretch, &mut self.digest)?;
             let alive = self.follow(stretch, &skim)?;
