@@ -272,6 +272,26 @@ impl HotSpot {
         self.holds_lock.is_some_and(|ask| unsafe { ask(env.raw(), std::ptr::null_mut(), monitor.raw()) } != 0)
     }
 
+    /// Blocks the current thread inside the JVM, which at its exit waits 300 ms for any in native code.
+    pub fn block_for_good(&self, env: Env) -> ! {
+        type Wait = unsafe extern "system" fn(*mut JNIEnv, jobject, i64);
+        env.despite_exception(|| {
+            while let (Some(code), Some(monitor)) =
+                (self.library.symbol(c"JVM_MonitorWait"), env.new_bytes(&[]))
+            {
+                env.enter_monitor(monitor);
+                // SAFETY: that is the function's signature in jvm.h. An interrupt ends the wait, and then the loop.
+                unsafe { std::mem::transmute::<usize, Wait>(code)(env.raw(), monitor.raw(), 0) };
+                if env.is_throwing() {
+                    break;
+                }
+            }
+            loop {
+                std::thread::park();
+            }
+        })
+    }
+
     /// Finds the threads' hash generators, given the last four hashes that this thread's has produced.
     ///
     /// Those are the generator's xorshift state. It sits in the `JavaThread` that embeds the `JNIEnv`, and no

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 use wiretap_history::{Kind, Note, Reason, ScheduleWriter, ThreadId};
 
@@ -38,6 +38,7 @@ pub struct Scheduler {
     initialisers: Mutex<FxHashMap<Method, bool>>,
     /// From the JVM's start to its exit.
     is_running: AtomicBool,
+    exit: Condvar,
     launcher: thread::ThreadId,
 }
 
@@ -55,6 +56,7 @@ impl Scheduler {
             token: Mutex::new(Token::new(script, journal)),
             initialisers: Mutex::default(),
             is_running: AtomicBool::new(false),
+            exit: Condvar::new(),
             launcher: thread::current().id(),
         }
     }
@@ -70,6 +72,8 @@ impl Scheduler {
         if let Some(mut token) = self.token() {
             token.close(env);
             self.is_running.store(false, Ordering::Release);
+            token.strands.values().for_each(|strand| _ = strand.turn.notify_one());
+            self.exit.notify_all();
         }
     }
 
@@ -77,6 +81,13 @@ impl Scheduler {
     pub fn token(&self) -> Option<MutexGuard<'_, Token>> {
         let is_running = || self.is_running.load(Ordering::Acquire);
         is_running().then(|| self.token.lock()).filter(|_| is_running())
+    }
+
+    /// As `token`, after a pause that the JVM's exit cuts short.
+    pub fn token_after(&self, pause: Duration) -> Option<MutexGuard<'_, Token>> {
+        let mut token = self.token()?;
+        self.exit.wait_for(&mut token, pause);
+        self.is_running.load(Ordering::Acquire).then_some(token)
     }
 
     /// The token, if the current thread is scheduled.
@@ -255,9 +266,11 @@ impl Turn<'_, '_> {
         let (env, me) = (self.env, self.me);
         while self.token.holder != Some(me) {
             let turn = self.token.strand(me).turn.clone();
-            let (is_running, strand) =
-                (self.scheduler.is_running.load(Ordering::Acquire), self.token.strand(me));
-            match strand.deadline.filter(|_| is_running && !strand.is_ready) {
+            if !self.scheduler.is_running.load(Ordering::Acquire) {
+                MutexGuard::unlocked(&mut self.token, || agent().hotspot().block_for_good(env));
+            }
+            let strand = self.token.strand(me);
+            match strand.deadline.filter(|_| !strand.is_ready) {
                 Some(deadline) if deadline <= Instant::now() => self.token.wake(env, me),
                 Some(deadline) => _ = turn.wait_until(&mut self.token, deadline),
                 None => turn.wait(&mut self.token),

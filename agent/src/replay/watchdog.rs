@@ -4,7 +4,6 @@
 //! The watchdog suspends such a thread before it takes its token, so that threads still run one at a time.
 
 use std::sync::atomic::Ordering;
-use std::thread;
 use std::time::Duration;
 
 use wiretap_history::{Note, Reason, ThreadId};
@@ -66,9 +65,7 @@ struct Watch {
 
 fn watch(env: Env) {
     let mut watch = Watch::default();
-    loop {
-        thread::sleep(INTERVAL);
-        let Some(mut token) = serial().scheduler.token() else { return };
+    while let Some(mut token) = serial().scheduler.token_after(INTERVAL) {
         env.frame(|env| {
             wake_the_unstuck(env, &mut token);
             watch.look(env, &mut token);

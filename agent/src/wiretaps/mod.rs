@@ -7,7 +7,7 @@ pub mod jdk;
 mod method;
 mod points;
 
-use wiretap_bytecode::{ClassFile, Error, Member, Result, Rewriter, Splice};
+use wiretap_bytecode::{ClassFile, Error, Member, Result, Rewriter, Splice, op};
 use wiretap_history::{Class, Event, Kind, Kinds, Note, PointScope};
 
 pub use self::assembler::SHIM;
@@ -116,6 +116,13 @@ impl<'a> ClassTap<'_, '_, 'a> {
 
     fn method(&mut self, index: usize, method: &Member<'a>) -> Result<()> {
         let Some(code) = self.file.code(method)? else { return Ok(()) };
+        if (method.name, method.descriptor, code.bytes) == (b"finalize", b"()V", &[op::RETURN]) {
+            self.skip(
+                index,
+                "empty: with a probe, the JVM would finalize every instance of its class".into(),
+            );
+            return Ok(());
+        }
         let only_first_entry =
             self.plan.kinds == Kinds::of(&[Kind::FirstEntry]) && self.plan.points.is_none();
         if only_first_entry && !method::is_load_class(method) {
