@@ -37,7 +37,7 @@ pub fn apply(hotspot: &HotSpot, plan: Plan) {
 pub fn prefers_c1(hotspot: &HotSpot, plan: Plan) -> bool {
     let has_c1 =
         hotspot.switch(c"TieredCompilation") == Some(true) && hotspot.switch(c"UseInterpreter") == Some(true);
-    has_c1 && plan.kinds.intersects(Kinds::HISTORY) && std::env::var_os("X_C2").is_none()
+    has_c1 && plan.kinds.intersects(Kinds::HISTORY)
 }
 
 /// Runs for each class as it is linked, if `prefers_c1`.

@@ -1,6 +1,6 @@
 //! A thread's stack, rebuilt from its events.
 
-use crate::{Event, Kind, MethodId, Names, Operation, SiteId, pending_frames};
+use crate::{Event, Kind, MethodId, Names, Operation, SiteId};
 
 /// One entry of a [`CallStack`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,12 +42,6 @@ impl CallStack {
             }
             _ => {}
         }
-    }
-
-    /// Applies `events`, and tells `abandoned` each call that an exception ended, after the index of the event that
-    /// shows it. This is several times faster than [`apply`](Self::apply) on thousands of events.
-    pub fn apply_all(&mut self, events: &[Event], names: &Names, abandoned: impl FnMut(usize, SiteId)) {
-        pending_frames::apply_all(self, events, names, abandoned);
     }
 
     #[inline]

@@ -21,6 +21,7 @@ pub use error::{Error, Problem};
 pub use event::{Batch, Event, Kind, Kinds, MethodId, ObjectId, Position, SiteId, ThreadId};
 pub use header::{Header, Launch, PointScope, Threads};
 pub use names::{Class, FieldId, LoaderId, Member, MemberRef, Names, Operation, Site, Text, ValueType};
+pub use pending_frames::CallFollower;
 pub use read::{EventReader, History, InputReader, ScheduleReader};
 pub use run_log::{Ending, HandOver, Input, Note, Reason, Source};
 pub use write::{EventWriter, InputWriter, Journals, NoteWriter, ScheduleWriter, Writer};

@@ -15,9 +15,6 @@ const KINDS: Kinds =
 /// The most events that can wait.
 const MOST: usize = 3 * STRETCH;
 
-/// Fewer events than this do not make up for preparing the lists.
-const FEWEST: usize = 512;
-
 type Room = Box<Aligned<[u32; MOST + 2 * GROUP]>>;
 
 /// A list that can be thinned out.
@@ -81,29 +78,39 @@ impl PendingFrames {
     }
 }
 
-/// Implements [`CallStack::apply_all`].
-pub fn apply_all(
-    stack: &mut CallStack,
-    events: &[Event],
-    names: &Names,
-    mut abandoned: impl FnMut(usize, SiteId),
-) {
-    if events.len() < FEWEST {
-        let apply = |(index, event)| stack.apply(event, names, |site| abandoned(index, site));
-        return events.iter().enumerate().for_each(apply);
+/// Applies many events to a [`CallStack`] at once, several times faster than [`CallStack::apply`].
+pub struct CallFollower {
+    pending: PendingFrames,
+    /// For each pending event, its index in its stretch.
+    indexes: List,
+    places: Box<[u32; STRETCH]>,
+    columns: Box<Columns>,
+}
+
+impl Default for CallFollower {
+    fn default() -> CallFollower {
+        let places = Box::new(std::array::from_fn(|place| place as u32));
+        CallFollower { pending: PendingFrames::new(), indexes: List::new(), places, columns: Box::default() }
     }
-    let (mut pending, mut indexes) = (PendingFrames::new(), List::new());
-    let places: [u32; MOST] = std::array::from_fn(|place| place as u32);
-    let mut columns = Columns::default();
-    for (first, events) in (0..).step_by(MOST).zip(events.chunks(MOST)) {
-        for (start, events) in (0..).step_by(STRETCH).zip(events.chunks(STRETCH)) {
-            let room = &mut indexes.items[pending.len..];
-            pending.push(Stretch::new(events, &mut columns));
-            kernels::pick_u32(&places[start..], &pending.marks, room);
-        }
-        pending.strike_out_pairs(|marks| _ = indexes.retain(marks));
-        for &index in &indexes.items[..mem::take(&mut pending.len)] {
-            stack.apply(&events[index as usize], names, |site| abandoned(first + index as usize, site));
+}
+
+impl CallFollower {
+    /// Tells `abandoned` each call that an exception ended, after the index of the event that shows it.
+    pub fn apply_all(
+        &mut self,
+        stack: &mut CallStack,
+        events: &[Event],
+        names: &Names,
+        mut abandoned: impl FnMut(usize, SiteId),
+    ) {
+        let CallFollower { pending, indexes, places, columns } = self;
+        for (first, events) in (0..).step_by(STRETCH).zip(events.chunks(STRETCH)) {
+            pending.push(Stretch::new(events, columns));
+            kernels::pick_u32(&places[..], &pending.marks, &mut indexes.items[..]);
+            pending.strike_out_pairs(|marks| _ = indexes.retain(marks));
+            for &index in &indexes.items[..mem::take(&mut pending.len)] {
+                stack.apply(&events[index as usize], names, |site| abandoned(first + index as usize, site));
+            }
         }
     }
 }

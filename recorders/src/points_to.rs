@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
-use wiretap_history::{Batch, CallStack, Event, Kind, Kinds, Names, ThreadId};
+use wiretap_history::{Batch, CallFollower, CallStack, Event, Kind, Kinds, Names, ThreadId};
 
 use crate::{Folder, Outputs, Recorder};
 
@@ -39,6 +39,7 @@ struct PointsTo {
     /// The thread whose records are in the buffer.
     current: ThreadId,
     records: Records,
+    follower: CallFollower,
 }
 
 #[derive(Default)]
@@ -62,6 +63,7 @@ pub fn create(outputs: &Outputs) -> io::Result<Box<dyn Recorder>> {
         files_made: 0,
         current: 0,
         records: Records::default(),
+        follower: CallFollower::default(),
     }))
 }
 
@@ -120,7 +122,8 @@ impl Recorder for PointsTo {
             self.current = thread;
         }
         let (records, mut done) = (&mut self.records, 0);
-        self.threads.entry(thread).or_default().stack.apply_all(events, names, |index, site| {
+        let stack = &mut self.threads.entry(thread).or_default().stack;
+        self.follower.apply_all(stack, events, names, |index, site| {
             records.extend(&events[std::mem::replace(&mut done, index)..index]);
             records.extend(&[Event::new(Kind::Return, site)]);
         });

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 use parking_lot::Mutex;
-use wiretap_history::{Batch, Event, Names, ThreadId, Writer};
+use wiretap_history::{Batch, Names, ThreadId, Writer};
 
 use super::packed::{MOST_WORDS, Packed, Unpacker};
 use crate::agent;
@@ -16,8 +16,6 @@ use crate::output::Output;
 
 /// How many full buffers may wait. When they do, the program waits too.
 const QUEUE_LENGTH: usize = 16;
-/// How many events are unpacked at a time: few enough to stay in the fastest cache.
-const BATCH_LENGTH: usize = 512;
 /// How long new names may stay unwritten.
 const NAMES_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -81,14 +79,14 @@ impl Pipeline {
 
 impl Consumer {
     fn run(mut self, output: &Output) {
-        let unpacker = Unpacker::new(agent().plan.receivers);
+        let mut unpacker = Unpacker::new(agent().plan.kinds, agent().plan.receivers);
         loop {
             let message = self.queue.recv_timeout(NAMES_INTERVAL);
             let is_last = matches!(message, Ok(None) | Err(RecvTimeoutError::Disconnected));
             guarded(|| {
                 output.report(self.write_new_names());
                 if let Ok(Some(delivery)) = message {
-                    self.record(delivery, &unpacker, output);
+                    self.record(delivery, &mut unpacker, output);
                 }
             });
             if is_last {
@@ -107,15 +105,18 @@ impl Consumer {
         self.tables.as_mut().map_or(Ok(()), |tables| tables.append(&new)).and(stored)
     }
 
-    fn record(&self, Delivery { events: mut packed, runs }: Delivery, unpacker: &Unpacker, output: &Output) {
+    fn record(
+        &self,
+        Delivery { events: mut packed, runs }: Delivery,
+        unpacker: &mut Unpacker,
+        output: &Output,
+    ) {
         packed.words.extend([0; MOST_WORDS]);
-        let (mut start, mut words, mut unpacked) = (0, &packed.words[..], [Event::default(); BATCH_LENGTH]);
+        let (mut start, mut words) = (0, &packed.words[..]);
         for (thread, end) in runs {
-            for tags in packed.tags[start..end].chunks(BATCH_LENGTH) {
-                let events = &mut unpacked[..tags.len()];
-                words = unpacker.unpack(tags, words, events);
+            words = unpacker.unpack(&packed.tags[start..end], words, |events| {
                 output.report(output.recorders.record(Batch { thread, events }, &self.names));
-            }
+            });
             start = end;
         }
         packed.tags.clear();

@@ -30,8 +30,8 @@ struct Flags {
 struct Methods {
     intrinsic: usize,
     intrinsic_is_wide: bool,
-    /// Where the flags for the compilers are, and those that rule out C2.
-    no_c2: Option<(usize, u32)>,
+    /// The bytes of flags, and their bits, that keep C2 from compiling a method or inlining it.
+    no_c2: Vec<(usize, u8)>,
     constant_method: usize,
     name_index: usize,
     descriptor_index: usize,
@@ -132,10 +132,14 @@ impl Methods {
         let intrinsic = offset(c"Method", c"_intrinsic_id")?;
         Some(Methods {
             intrinsic,
-            // From accessFlags.hpp, and from JDK 21 methodFlags.hpp, whose word no table lists.
+            // From accessFlags.hpp and method.hpp, and since JDK 21 methodFlags.hpp, whose word no table lists.
             no_c2: match release {
-                ..21 => offset(c"Method", c"_access_flags").map(|flags| (flags, 0x0200_0000 | 0x0800_0000)),
-                _ => Some((intrinsic - 4, 1 << 8 | 1 << 10)),
+                // JDK 8's C2 inlines nothing that it may not compile.
+                8 => vec![(offset(c"Method", c"_access_flags")? + 3, 0x02 | 0x08)],
+                ..21 => {
+                    vec![(offset(c"Method", c"_access_flags")? + 3, 0x02 | 0x08), (intrinsic + 2, 1 << 2)]
+                }
+                _ => vec![(intrinsic - 3, 1 | 1 << 2 | 1 << 4)],
             },
             intrinsic_is_wide: text_at(intrinsic_type)? == c"u2",
             constant_method: offset(c"Method", c"_constMethod")?,
@@ -260,9 +264,9 @@ impl HotSpot {
 
     /// Leaves a method that has not run yet to the quick compiler, C1.
     pub fn rule_out_c2(&self, method: Method) {
-        if let Some((offset, bits)) = self.methods.as_ref().and_then(|layout| layout.no_c2) {
+        for &(offset, bits) in self.methods.iter().flat_map(|layout| &layout.no_c2) {
             let flags = read::<usize>(method.0 as usize) + offset;
-            write(flags, read::<u32>(flags) | bits);
+            write(flags, read::<u8>(flags) | bits);
         }
     }
 

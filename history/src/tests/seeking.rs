@@ -78,7 +78,7 @@ proptest! {
             plain.apply(event, &names, |site| plain_calls.push((index, site)));
         }
         let (mut bulk, mut bulk_calls) = (CallStack::default(), Vec::new());
-        bulk.apply_all(&events, &names, |index, site| bulk_calls.push((index, site)));
+        crate::CallFollower::default().apply_all(&mut bulk, &events, &names, |index, site| bulk_calls.push((index, site)));
         prop_assert_eq!((&bulk, bulk_calls), (&plain, plain_calls));
 
         let mut checkpoint = Checkpoint::default();

@@ -67,7 +67,7 @@ impl EventWriter {
         }
         self.events_since_checkpoint += self.encoder.len();
         let events = (self.now.events_before - self.label.events_before) as u32;
-        let block = Packed::plain(Label { events, ..self.label }, self.encoder.payload());
+        let block = Packed::compressed(Label { events, ..self.label }, self.encoder.payload());
         self.encoder.clear();
         self.sink.append(block?)
     }

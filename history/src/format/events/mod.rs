@@ -5,8 +5,6 @@
 //! 1. `path` guesses each event's tag from the eight before it;
 //! 2. `operands` turns objects, values and indexes into differences from what the same site had last;
 //! 3. `changes` stores the differences that are not 0, most of them as repeats of a recent one.
-//!
-//! The result skips lz4, which would save some space but slow recording down.
 
 mod changes;
 mod decoder;

@@ -32,6 +32,9 @@ final class WiretapLane {
   private static final long ORDER_MASK = setting("order count") - 1;
   private static final long THREAD_ID = setting("thread id offset");
 
+  /** The first thread to record, usually {@code main}. */
+  private static final long EARLIEST = U.getLong(Thread.currentThread(), THREAD_ID);
+
   /** Tags lately reported as unrecorded, which spares most calls into the agent. */
   private static final int[] REPORTED = new int[4096];
 
@@ -48,8 +51,14 @@ final class WiretapLane {
     }
     // Thread.getId may be the program's own code.
     long id = U.getLong(thread, THREAD_ID);
-    long lane = FIRST + ((id & LANE_MASK) << LANE_SHIFT);
-    return U.getLong(null, lane + OWNER) == id ? lane : find(thread);
+    // With a constant lane, the processor need not wait for the id before it stores the event.
+    if (id == EARLIEST && U.getLong(null, home(EARLIEST) + OWNER) == EARLIEST) return home(EARLIEST);
+    return U.getLong(null, home(id) + OWNER) == id ? home(id) : find(thread);
+  }
+
+  @ForceInline @Hidden
+  private static long home(long threadId) {
+    return FIRST + ((threadId & LANE_MASK) << LANE_SHIFT);
   }
 
   /** Appends a tag, and the first {@code count} of the words: a constant, so the JIT keeps no test of it. */
