@@ -16,6 +16,9 @@ const JAVA_6: u16 = 50;
 /// More than a page of locals, at which size compiled code checks for them too. See `Wiretap.headroom`.
 const HEADROOM_LOCALS: u16 = 600;
 
+/// Past `C1InlineStackLimit`. See `Wiretap.firstEntry`.
+const TOO_MANY_LOCALS_FOR_C1: u16 = 12;
+
 struct ShimClass {
     bytes: &'static [u8],
     natives: &'static [(&'static CStr, &'static CStr, Handler)],
@@ -204,8 +207,10 @@ fn adapt(compiled: &[u8], release: u32) -> Result<Vec<u8>> {
     let mut rewriter = Rewriter::new(&file);
     rewriter.set_major_version(JAVA_6);
     for (index, method) in file.methods.iter().enumerate() {
-        if let (b"headroom" | b"enter", Some(code)) = (method.name, file.code(method)?) {
-            rewriter.reserve_locals(index, &code, HEADROOM_LOCALS)?;
+        match (method.name, file.code(method)?) {
+            (b"headroom" | b"enter", Some(code)) => rewriter.reserve_locals(index, &code, HEADROOM_LOCALS)?,
+            (b"firstEntry", Some(code)) => rewriter.reserve_locals(index, &code, TOO_MANY_LOCALS_FOR_C1)?,
+            _ => {}
         }
     }
     Ok(rewriter.finish())

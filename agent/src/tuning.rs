@@ -13,6 +13,9 @@ pub fn apply(hotspot: &HotSpot, plan: Plan) {
     // Probes push interpreters' main loops past the 8,000 bytes that HotSpot would compile.
     hotspot.set_switch(c"DontCompileHugeMethods", false);
 
+    // C1's profiling code would count calls of the probes that it inlines, with every thread on one cache line.
+    hotspot.set_switch(c"C1ProfileInlinedCalls", false);
+
     let has_events = plan.kinds.intersects(Kinds::HISTORY);
     if !has_events {
         let growth = FIRST_ENTRY_BYTES
@@ -22,6 +25,9 @@ pub fn apply(hotspot: &HotSpot, plan: Plan) {
         {
             hotspot.change_number(limit, |bytes| if bytes == 0 { 0 } else { bytes + growth });
         }
+    }
+    if plan.kinds.contains(Kind::FirstEntry) {
+        hotspot.change_number(c"MaxInlineLevel", |levels| levels + 1);
     }
     if has_events || plan.points.is_some() {
         // A bias takes the header's bits that hold ids, and a stopped thread's could only be revoked at a safepoint.

@@ -37,7 +37,11 @@ public final class Wiretap {
 
   private Wiretap() {}
 
-  @ForceInline @Hidden
+  /**
+   * C2 inlines this, and C1 must not: its profiling code would have every thread write the same counters. The
+   * agent sees to that by giving it more locals than C1 accepts.
+   */
+  @Hidden
   public static void firstEntry(int method) {
     byte[] page = ENTERED[method >> PAGE_BITS];
     if (page == null || page[method & PAGE_MASK] == 0) noteEntry(method);
