@@ -42,6 +42,8 @@ const HOOKS: &[(&str, &str, Need, Handler)] = &[
     (THREAD, "sleep sleep0 sleepNanos0", Serial, blocking::sleep),
     (THREAD, "yield yield0", Serial, blocking::yield_now),
     (THREAD, "interrupt0 stop0", Serial, blocking::interrupt),
+    (THREAD, "suspend0", Serial, blocking::suspend),
+    (THREAD, "resume0", Serial, blocking::resume),
     (UNSAFE, "park", Serial, blocking::park),
     (UNSAFE, "unpark", Serial, blocking::unpark),
 

@@ -68,6 +68,8 @@ impl Output {
         }
         let folder = Folder::claim(&path, shared && options.replay.is_none())
             .context("cannot use the output folder")?;
+        // What is derived from a history is as private as that is.
+        let folder = if options.replay.is_some() { folder.private() } else { folder };
         output.skipped = Some(Mutex::new((folder.create("skipped.txt")?, FxHashSet::default())));
 
         let mut replay_journals = None;

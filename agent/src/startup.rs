@@ -50,7 +50,7 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
     let sees_internals = hotspot.as_ref().is_some_and(HotSpot::can_name_methods);
     if (is_serial || buffers_events) && !sees_internals {
         bail!(
-            "{} is not a 64-bit HotSpot JVM up to JDK {}, so only recorder=ReachableMethods works on it",
+            "{} is not a 64-bit HotSpot JVM of JDK 8 to {}, so only recorder=ReachableMethods works on it",
             header.jvm,
             HotSpot::NEWEST_RELEASE
         );

@@ -14,7 +14,11 @@ const MANIFEST: &str = ".wiretap-files";
 
 /// A folder that this process alone writes to.
 #[derive(Clone)]
-pub struct Folder(Arc<Claim>);
+pub struct Folder {
+    claim: Arc<Claim>,
+    /// The permissions of new files, before the umask.
+    mode: u32,
+}
 
 struct Claim {
     path: PathBuf,
@@ -33,7 +37,7 @@ impl Folder {
         fs::create_dir_all(path).map_err(about(path))?;
         if !shared && let Some(claim) = Claim::lock(path)? {
             claim.clear()?;
-            return Ok(Folder(Arc::new(claim)));
+            return Ok(Folder { claim: Arc::new(claim), mode: 0o666 });
         }
         let process = std::process::id();
         for attempt in 1.. {
@@ -50,32 +54,37 @@ impl Folder {
         unreachable!("some name is free")
     }
 
+    /// The same folder, whose new files only their owner can read.
+    pub fn private(self) -> Folder {
+        Folder { mode: 0o600, ..self }
+    }
+
     /// Where the folder is.
     pub fn path(&self) -> &Path {
-        &self.0.path
+        &self.claim.path
     }
 
     /// Lists `name` as Wiretap's, and returns the path for the caller to create. Fails if something is there.
     pub fn reserve(&self, name: &str) -> io::Result<PathBuf> {
-        let path = self.0.path.join(name);
+        let path = self.claim.path.join(name);
         if path.symlink_metadata().is_ok() {
             let advice =
                 "Wiretap did not write it, and will not replace it; move it, or choose another outfolder";
             return Err(about(&path)(io::Error::new(ErrorKind::AlreadyExists, advice)));
         }
-        (&self.0.manifest).write_all(format!("{name}\n").as_bytes()).map_err(about(&path))?;
+        (&self.claim.manifest).write_all(format!("{name}\n").as_bytes()).map_err(about(&path))?;
         Ok(path)
     }
 
     /// Creates a file.
     pub fn create(&self, name: &str) -> io::Result<File> {
         let path = self.reserve(name)?;
-        File::create_new(&path).map_err(about(&path))
+        File::options().write(true).create_new(true).mode(self.mode).open(&path).map_err(about(&path))
     }
 
     /// Creates a directory, unless it is there already, holding files of the user's.
     pub fn create_directory(&self, name: &str) -> io::Result<()> {
-        if self.0.path.join(name).is_dir() {
+        if self.claim.path.join(name).is_dir() {
             return Ok(());
         }
         let path = self.reserve(name)?;
@@ -84,7 +93,7 @@ impl Folder {
 
     /// Opens a file that this run created, to append to it.
     pub fn reopen(&self, name: &str) -> io::Result<File> {
-        let path = self.0.path.join(name);
+        let path = self.claim.path.join(name);
         File::options().append(true).open(&path).map_err(about(&path))
     }
 }

@@ -6,9 +6,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use wiretap_history::{Kind, Reason, ThreadId};
 
-use super::scheduler::Turn;
 use super::strand::Block;
 use super::token::Token;
+use super::turn::Turn;
 use super::{SCHEDULED, serial};
 use crate::agent;
 use crate::jvm::{Env, NativeCall, Object};
@@ -221,6 +221,28 @@ pub fn interrupt(call: &NativeCall) -> i64 {
     call.proceed();
     let ends = |block: &Block| matches!(block, Block::Park | Block::Sleep | Block::Wait { .. });
     call.env.despite_exception(|| signal(call.env, call.receiver(), ends))
+}
+
+/// Wraps `Thread.suspend0`. The JVM's own would stop the thread inside the scheduler.
+pub fn suspend(call: &NativeCall) -> i64 {
+    set_suspended(call, true)
+}
+
+/// Wraps `Thread.resume0`.
+pub fn resume(call: &NativeCall) -> i64 {
+    set_suspended(call, false)
+}
+
+fn set_suspended(call: &NativeCall, is_suspended: bool) -> i64 {
+    let (env, scheduler) = (call.env, &serial().scheduler);
+    let found = scheduler.token().and_then(|token| Some((token.find(env, call.receiver())?, token)));
+    let Some((id, mut token)) = found else { return call.proceed() };
+    token.set_suspended(env, id, is_suspended);
+    drop(token);
+    if let Some(mut turn) = scheduler.step(env).filter(|turn| is_suspended && turn.me == id) {
+        turn.block(Block::Nothing, Reason::Yielded, None);
+    }
+    0
 }
 
 /// Gives a thread the permit, and wakes it if `ends` its block.

@@ -1,6 +1,7 @@
 //! How a replay stops when it cannot go on.
 
 use crate::jvm::Env;
+use crate::wiretaps::SHIM;
 use crate::{FAILED, agent, stop};
 
 /// The exit status at the end of a cut history.
@@ -36,7 +37,7 @@ fn whereabouts(env: Env) -> String {
     for method in jvmti.stack(None, FRAMES_SHOWN) {
         let class =
             jvmti.declaring_class(env, method).map(|class| jvmti.class_name(class)).unwrap_or_default();
-        if !class.starts_with("java/lang/Wiretap") {
+        if !class.as_bytes().starts_with(SHIM) {
             text += &format!("\n\tat {}.{}", class.replace('/', "."), jvmti.method_name(method).0);
         }
     }

@@ -15,6 +15,7 @@ mod scheduler;
 mod script;
 mod strand;
 mod token;
+mod turn;
 mod watchdog;
 
 use std::cell::Cell;
@@ -55,7 +56,7 @@ thread_local! {
     static UNOBSERVED: Cell<u32> = const { Cell::new(0) };
 }
 
-/// How many threads are waiting for something that no thread of the program can hold up.
+/// How many threads are waiting for something that the program's other threads are unlikely to hold up.
 static EXCUSED: AtomicU32 = AtomicU32::new(0);
 
 impl Serial {
@@ -151,7 +152,7 @@ fn unscheduled<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// Runs `wait`, telling the watchdog that handing the token on would not shorten it.
+/// Runs `wait`, asking the watchdog for patience.
 pub fn excused<T>(wait: impl FnOnce() -> T) -> T {
     EXCUSED.fetch_add(1, Ordering::Relaxed);
     let result = wait();

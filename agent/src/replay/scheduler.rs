@@ -5,56 +5,38 @@
 //! no further help.
 //!
 //! A stopped thread waits here, in native code, so the JVM's safepoints go on without it. The JVM's own
-//! threads are not scheduled: they block for real, and may wake scheduled threads at any time.
+//! threads, but for the finalizer's, are not scheduled: they block for real, and may wake scheduled threads.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use rustc_hash::FxHashMap;
 use wiretap_history::{Kind, Note, Reason, ScheduleWriter, ThreadId};
 
 use super::script::Script;
 use super::strand::Block;
-use super::token::{Token, set_limit, shorten_slice};
-use super::{SCHEDULED, UNOBSERVED, excused, points, serial, unscheduled};
+use super::token::Token;
+use super::turn::Turn;
+use super::{SCHEDULED, UNOBSERVED, points, serial, unscheduled};
 use crate::agent;
-use crate::jvm::{Env, Method, Object};
+use crate::jvm::{Env, Object};
 use crate::platform::OsThread;
 
 const MAIN: ThreadId = 0;
 
-/// How long a launcher gets to attach again after `main`. One that embeds the JVM may never do so.
-const REATTACHMENT: Duration = Duration::from_secs(2);
-
-/// The longest extension of a slice. A class initialiser that outlasts it is probably spinning.
-const PATIENCE: u64 = 25_000_000;
-const FRAMES_SEARCHED: usize = 4096;
-
 pub struct Scheduler {
     token: Mutex<Token>,
-    /// Whether each method seen on a stack is a class initialiser.
-    initialisers: Mutex<FxHashMap<Method, bool>>,
     /// From the JVM's start to its exit.
     is_running: AtomicBool,
     exit: Condvar,
     launcher: thread::ThreadId,
 }
 
-/// The holder's access to the token.
-pub struct Turn<'s, 'e> {
-    pub token: MutexGuard<'s, Token>,
-    pub me: ThreadId,
-    env: Env<'e>,
-    scheduler: &'s Scheduler,
-}
-
 impl Scheduler {
     pub fn new(script: Script, journal: Option<ScheduleWriter>) -> Scheduler {
         Scheduler {
             token: Mutex::new(Token::new(script, journal)),
-            initialisers: Mutex::default(),
             is_running: AtomicBool::new(false),
             exit: Condvar::new(),
             launcher: thread::current().id(),
@@ -79,20 +61,23 @@ impl Scheduler {
 
     /// The token, for any thread; `None` before the JVM's start and after its exit.
     pub fn token(&self) -> Option<MutexGuard<'_, Token>> {
-        let is_running = || self.is_running.load(Ordering::Acquire);
-        is_running().then(|| self.token.lock()).filter(|_| is_running())
+        self.is_running().then(|| self.token.lock()).filter(|_| self.is_running())
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.is_running.load(Ordering::Acquire)
     }
 
     /// As `token`, after a pause that the JVM's exit cuts short.
     pub fn token_after(&self, pause: Duration) -> Option<MutexGuard<'_, Token>> {
         let mut token = self.token()?;
         self.exit.wait_for(&mut token, pause);
-        self.is_running.load(Ordering::Acquire).then_some(token)
+        self.is_running().then_some(token)
     }
 
     /// The token, if the current thread is scheduled.
     pub fn turn<'e>(&self, env: Env<'e>) -> Option<Turn<'_, 'e>> {
-        let mut turn = Turn { me: SCHEDULED.get()?, token: self.token()?, env, scheduler: self };
+        let mut turn = Turn { me: SCHEDULED.get()?, token: self.token()?, env };
         // Only a thread that comes back from outside the schedule can be without the token.
         turn.token.wake(env, turn.me);
         turn.resume();
@@ -166,7 +151,7 @@ impl Scheduler {
         token.strand(me).os_thread = Some(OsThread::current());
         // The destroyer goes on to wait inside the JVM.
         if returning.is_none() {
-            Turn { token, me, env, scheduler: self }.resume();
+            Turn { token, me, env }.resume();
         }
         returning.is_none()
     }
@@ -224,7 +209,7 @@ impl Scheduler {
     /// The finalizer thread is between objects. It keeps any turn that it has while it `has_more`.
     pub fn step_aside(&self, env: Env, me: ThreadId, has_more: bool) {
         let Some(token) = self.token().filter(|token| token.holder == Some(me)) else { return };
-        let mut turn = Turn { token, me, env, scheduler: self };
+        let mut turn = Turn { token, me, env };
         turn.token.strand(me).is_unobserved = true;
         turn.token.publish_holder(env);
         let here = turn.token.moment(env, Reason::Parked);
@@ -236,126 +221,9 @@ impl Scheduler {
             turn.give_up(Block::Collector, Reason::Parked);
         }
     }
-
-    /// Whether the current thread is in a class initialiser, where the JVM would block others unseen.
-    fn is_initialising(&self) -> bool {
-        let (jvmti, mut known) = (agent().jvmti, self.initialisers.lock());
-        let mut is_initialiser =
-            |method| *known.entry(method).or_insert_with(|| jvmti.method_name(method).0 == "<clinit>");
-        jvmti.stack(None, FRAMES_SEARCHED).into_iter().any(&mut is_initialiser)
-    }
 }
 
-impl Turn<'_, '_> {
-    fn give_up(&mut self, block: Block, reason: Reason) {
-        let (env, hotspot) = (self.env, agent().hotspot());
-        self.token.review_monitors(|monitor| hotspot.holds_lock(env, monitor));
-        self.token.set_block(self.me, block);
-        self.token.hand_over(env, reason);
-    }
-
-    /// Stops until chosen again, which needs a wake-up or the passing of `timeout`.
-    pub fn block(&mut self, block: Block, reason: Reason, timeout: Option<Duration>) {
-        self.token.strand(self.me).deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        self.give_up(block, reason);
-        self.resume();
-    }
-
-    /// Waits until this thread has the token, and may use it.
-    fn resume(&mut self) {
-        let (env, me) = (self.env, self.me);
-        while self.token.holder != Some(me) {
-            let turn = self.token.strand(me).turn.clone();
-            if !self.scheduler.is_running.load(Ordering::Acquire) {
-                MutexGuard::unlocked(&mut self.token, || agent().hotspot().block_for_good(env));
-            }
-            let strand = self.token.strand(me);
-            match strand.deadline.filter(|_| !strand.is_ready) {
-                Some(deadline) if deadline <= Instant::now() => self.token.wake(env, me),
-                Some(deadline) => _ = turn.wait_until(&mut self.token, deadline),
-                None => turn.wait(&mut self.token),
-            }
-        }
-        if let Some(dying) = self.token.dying.take() {
-            let since = Instant::now();
-            // The launcher takes a thread id when it attaches again, so that must not race with the program.
-            let is_attaching =
-                |token: &mut Token| token.destroyer.is_some_and(|id| token.strand(id).thread.is_none());
-            while agent().java().threads.is_alive(env, dying.get())
-                || is_attaching(&mut self.token) && since.elapsed() < REATTACHMENT
-            {
-                MutexGuard::unlocked(&mut self.token, || {
-                    excused(|| thread::sleep(Duration::from_micros(20)))
-                });
-            }
-        }
-    }
-
-    /// Lets another thread run: if one is ready and `wanted` agrees, or in a replay, if the recording did.
-    fn offer(&mut self, reason: Reason, wanted: impl FnOnce(&mut Self) -> bool) -> bool {
-        let (env, hotspot) = (self.env, agent().hotspot());
-        let here = self.token.moment(env, reason);
-        let switches = match &mut self.token.script {
-            // A replay's slice ends only where it must preempt, or has overrun.
-            Script::Replay(follower) => reason == Reason::Preempted || follower.expects(&here),
-            Script::Record(_) => {
-                self.token.review_monitors(|monitor| hotspot.holds_lock(env, monitor));
-                !self.token.ready.is_empty() && wanted(self)
-            }
-        };
-        if switches {
-            if let Script::Record(policy) = &mut self.token.script {
-                policy.note_switch();
-            }
-            self.block(Block::Nothing, reason, None);
-        }
-        switches
-    }
-
-    /// The slice has ended.
-    pub fn preempt(&mut self) {
-        let overtime = std::mem::take(&mut self.token.overtime);
-        let mut is_put_off = false;
-        let switched = self.offer(Reason::Preempted, |turn| {
-            is_put_off = overtime < PATIENCE && turn.scheduler.is_initialising();
-            !is_put_off
-        });
-        let token = &mut *self.token;
-        let is_in_the_way =
-            overtime < PATIENCE && token.ready.is_empty() && token.wanted_monitors().next().is_some();
-        let (false, Script::Record(policy)) = (switched, &mut token.script) else { return };
-        if is_put_off || is_in_the_way {
-            // Looks again soon, to catch the thread outside its initialiser or monitor.
-            token.overtime = overtime * 2 + policy.brief_slice();
-            set_limit(self.env, points(self.env) + token.overtime);
-        } else {
-            // Slices grow when the only rival sleeps, too.
-            policy.note_switch();
-            token.renew_slice(self.env);
-        }
-    }
-
-    /// `Thread.yield`, which a thread that spins inside the JDK relies on.
-    pub fn yield_now(&mut self) {
-        let switched = self.offer(Reason::Yielded, |_| true);
-        let is_in_the_way = self.token.wanted_monitors().next().is_some();
-        if let (false, true, Script::Record(policy)) = (switched, is_in_the_way, &mut self.token.script) {
-            shorten_slice(self.env, policy.brief_slice());
-        }
-    }
-
-    /// A chance to switch, after starting or waking another thread. The JDK's code has no points of its own.
-    pub fn after_signal(&mut self) {
-        if UNOBSERVED.get() == 0 {
-            self.offer(Reason::Yielded, |turn| {
-                let Script::Record(policy) = &mut turn.token.script else { return false };
-                policy.yields_after_signal() && !turn.scheduler.is_initialising()
-            });
-        }
-    }
-}
-
-/// A `Cleaner`'s thread runs when the collector pleases, so like the finalizer's it is left unscheduled.
+/// A `Cleaner`'s thread runs when the collector pleases, and is left unscheduled.
 fn is_cleaner(env: Env, thread: Object) -> bool {
     let jvmti = agent().jvmti;
     jvmti.class_name(env.class_of(thread)) == "jdk/internal/misc/InnocuousThread"

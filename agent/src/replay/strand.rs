@@ -23,6 +23,8 @@ pub struct Strand {
     /// other threads do to it depends on the schedule and not on the clock.
     pub deadline: Option<Instant>,
     pub is_ready: bool,
+    /// By `Thread.suspend`.
+    pub is_suspended: bool,
     /// `LockSupport`'s permit.
     pub has_permit: bool,
     /// Whether its latest wait ended by notification.

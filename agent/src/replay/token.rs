@@ -12,7 +12,7 @@ use super::script::Script;
 use super::strand::{Block, Strand};
 use super::{Ordinal, divergence, points, serial};
 use crate::agent;
-use crate::jvm::{Env, Global, Object};
+use crate::jvm::{Env, Global, Method, Object};
 use crate::threads::Status;
 
 pub struct Token {
@@ -33,6 +33,8 @@ pub struct Token {
     pub activity: u64,
     /// The latest extension of the holder's slice, while its preemption is being put off.
     pub overtime: u64,
+    /// Whether each method seen on a stack is a class initialiser.
+    pub initialisers: FxHashMap<Method, bool>,
     journal: Option<ScheduleWriter>,
     began: Instant,
 }
@@ -52,6 +54,7 @@ impl Token {
             steps: Ordinal::default(),
             activity: 0,
             overtime: 0,
+            initialisers: FxHashMap::default(),
             journal,
             began: Instant::now(),
         }
@@ -107,12 +110,23 @@ impl Token {
     }
 
     pub fn set_ready(&mut self, id: ThreadId, is_ready: bool) {
-        if std::mem::replace(&mut self.strand(id).is_ready, is_ready) == is_ready {
+        let strand = self.strand(id);
+        if std::mem::replace(&mut strand.is_ready, is_ready) == is_ready || strand.is_suspended {
             return;
         }
         match self.ready.iter().position(|&other| !is_ready && other == id) {
             Some(index) => _ = self.ready.swap_remove(index),
             None => self.ready.push(id),
+        }
+    }
+
+    /// A suspended strand may be ready, but is never chosen.
+    pub fn set_suspended(&mut self, env: Env, id: ThreadId, is_suspended: bool) {
+        let was_ready = self.strand(id).is_ready;
+        self.set_ready(id, false);
+        self.strand(id).is_suspended = is_suspended;
+        if was_ready {
+            self.wake(env, id);
         }
     }
 

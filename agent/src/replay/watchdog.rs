@@ -10,11 +10,13 @@ use wiretap_history::{Note, Reason, ThreadId};
 
 use super::blocking::scheduled_owner;
 use super::script::Script;
-use super::strand::Block;
+use super::strand::{Block, Strand};
 use super::token::Token;
 use super::{EXCUSED, divergence, points, serial};
 use crate::agent;
 use crate::jvm::{Argument, Env, Object};
+use crate::platform::OsThread;
+use crate::wiretaps::SHIM;
 
 const INTERVAL: Duration = Duration::from_millis(20);
 
@@ -75,7 +77,7 @@ fn watch(env: Env) {
 
 /// A suspended thread whose block has ended runs as far as its suspension, and that takes processor time.
 fn wake_the_unstuck(env: Env, token: &mut Token) {
-    let has_moved = |strand: &super::strand::Strand| match (&strand.block, strand.os_thread) {
+    let has_moved = |strand: &Strand| match (&strand.block, strand.os_thread) {
         (Block::Stalled { cpu_time }, Some(os_thread)) => {
             !strand.is_ready && os_thread.cpu_time() != *cpu_time
         }
@@ -88,73 +90,89 @@ fn wake_the_unstuck(env: Env, token: &mut Token) {
     }
 }
 
-impl Watch {
-    fn look(&mut self, env: Env, token: &mut Token) {
-        let Some((id, os_thread)) =
-            token.holder.and_then(|id| Some((id, token.strands.get(&id)?.os_thread?)))
-        else {
-            return;
-        };
-        let (progress, cpu_time) =
-            (Progress { activity: token.activity, points: points(env) }, os_thread.cpu_time());
-        if progress != self.progress || EXCUSED.load(Ordering::Relaxed) > 0 {
-            *self = Watch { progress, cpu_time, ..Watch::default() };
-            return;
-        }
-        self.looks_without_progress += 1;
-        let is_asleep = cpu_time == std::mem::replace(&mut self.cpu_time, cpu_time) && os_thread.is_asleep();
-        self.looks_asleep = if is_asleep { self.looks_asleep + 1 } else { 0 };
-        let is_stuck = self.looks_asleep >= LOOKS_ASLEEP;
-        if !is_stuck && self.looks_without_progress < LOOKS_BUSY {
-            return;
-        }
+/// How a holder fails to get anywhere.
+#[derive(Clone, Copy, PartialEq)]
+enum Stall {
+    /// It sleeps, having used this much processor time.
+    Asleep(Duration),
+    Busy,
+}
 
-        let Some(thread) = token.strand(id).thread().map(|thread| env.global(thread)) else { return };
-        let (jvmti, thread) = (agent().jvmti, thread.get());
-        let is_in_jvm = is_stuck && !jvmti.is_in_native_code(thread);
-        let here = token.moment(env, Reason::Stalled);
-        let stalls = match &mut token.script {
+impl Watch {
+    fn look(&mut self, env: Env, token: &mut Token) -> Option<()> {
+        let (id, strand) = token.holder.and_then(|id| Some((id, token.strands.get(&id)?)))?;
+        let os_thread = strand.os_thread?;
+        let stall = self.observe(Progress { activity: token.activity, points: points(env) }, os_thread)?;
+        let (jvmti, thread) = (agent().jvmti, env.global(strand.thread()?));
+        let (thread, here) = (thread.get(), token.moment(env, Reason::Stalled));
+        // Such a wait is for another thread's class initialiser, and recurs in a replay.
+        let is_in_jvm = stall != Stall::Busy && !jvmti.is_in_native_code(thread);
+
+        let must_yield = match &mut token.script {
             Script::Replay(follower) => follower.expects(&here),
             Script::Record(_) => !token.ready.is_empty() || token.wanted_monitors().next().is_some(),
         };
-        if !stalls && serial().is_replay() && is_in_jvm && self.looks_asleep >= LOOKS_BUSY {
+        if !must_yield && serial().is_replay() && is_in_jvm && self.looks_asleep >= LOOKS_BUSY {
             divergence::diverged(env, &format!("thread {id} to go on"), "that it is stuck");
         }
-        if !stalls || !jvmti.suspend(thread) {
-            return;
-        }
-        // Inside a probe, it may have left the shared buffer half written.
-        let is_probing = || {
-            jvmti.stack(Some(thread), 4).into_iter().any(|method| {
-                jvmti
-                    .declaring_class(env, method)
-                    .is_some_and(|class| jvmti.class_name(class).starts_with("java/lang/Wiretap"))
-            })
+        (must_yield && jvmti.suspend(thread)).then_some(())?;
+
+        // It may have moved on just now: into a probe, whose buffer is shared, or into the scheduler.
+        let is_still = match stall {
+            Stall::Asleep(cpu_time) => os_thread.cpu_time() == cpu_time,
+            Stall::Busy => !jvmti.is_in_native_code(thread),
         };
-        if points(env) != progress.points || is_probing() {
-            return jvmti.resume(thread);
+        let is_safe = is_still && points(env) == here.point && !is_in_shim(env, thread);
+        if is_safe {
+            review_monitors(env, token, id);
+        }
+        if !is_safe || token.ready.is_empty() && !serial().is_replay() {
+            jvmti.resume(thread);
+            return None;
         }
 
-        let owned: Vec<_> = token
-            .wanted_monitors()
-            .filter(|&monitor| scheduled_owner(env, token, monitor) == Some(id))
-            .map(|m| env.global(m))
-            .collect();
-        token.review_monitors(|monitor| owned.iter().any(|held| env.same(held.get(), monitor)));
-        if token.ready.is_empty() && !serial().is_replay() {
-            return jvmti.resume(thread);
-        }
+        let (cpu_time, what) = match stall {
+            Stall::Asleep(cpu_time) => (cpu_time, "blocked in native code"),
+            Stall::Busy => (Duration::ZERO, "ran for long without passing a point"),
+        };
         if !is_in_jvm {
-            let what = if is_stuck {
-                "blocked in native code that Wiretap does not know"
-            } else {
-                "ran for long without passing a point"
-            };
-            agent()
-                .output
-                .note(&Note::Inexact { point: progress.points, reason: format!("thread {id} {what}") });
+            agent().output.note(&Note::Inexact { point: here.point, reason: format!("thread {id} {what}") });
         }
-        token.set_block(id, Block::Stalled { cpu_time: if is_stuck { cpu_time } else { Duration::ZERO } });
+        token.set_block(id, Block::Stalled { cpu_time });
         token.hand_over(env, Reason::Stalled);
+        Some(())
     }
+
+    fn observe(&mut self, progress: Progress, holder: OsThread) -> Option<Stall> {
+        let cpu_time = holder.cpu_time();
+        if progress != self.progress {
+            *self = Watch { progress, cpu_time, ..Watch::default() };
+            return None;
+        }
+        let is_asleep = cpu_time == std::mem::replace(&mut self.cpu_time, cpu_time) && holder.is_asleep();
+        self.looks_asleep = if is_asleep { self.looks_asleep + 1 } else { 0 };
+        self.looks_without_progress += 1;
+
+        let patience = if EXCUSED.load(Ordering::Relaxed) > 0 { LOOKS_BUSY } else { LOOKS_ASLEEP };
+        if self.looks_asleep >= patience {
+            return Some(Stall::Asleep(cpu_time));
+        }
+        (self.looks_without_progress >= LOOKS_BUSY).then_some(Stall::Busy)
+    }
+}
+
+fn is_in_shim(env: Env, thread: Object) -> bool {
+    const DEEPEST_PROBE: usize = 6;
+    let jvmti = agent().jvmti;
+    let mut classes =
+        jvmti.stack(Some(thread), DEEPEST_PROBE).into_iter().filter_map(|m| jvmti.declaring_class(env, m));
+    classes.any(|class| jvmti.class_name(class).as_bytes().starts_with(SHIM))
+}
+
+/// Does for the suspended holder what it would do itself as it stopped.
+fn review_monitors(env: Env, token: &mut Token, holder: ThreadId) {
+    let owned =
+        token.wanted_monitors().filter(|&monitor| scheduled_owner(env, token, monitor) == Some(holder));
+    let owned: Vec<_> = owned.map(|monitor| env.global(monitor)).collect();
+    token.review_monitors(|monitor| owned.iter().any(|held| env.same(held.get(), monitor)));
 }

@@ -1,0 +1,146 @@
+//! What the thread that holds the token can do with it.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use parking_lot::MutexGuard;
+use wiretap_history::{Reason, ThreadId};
+
+use super::script::Script;
+use super::strand::Block;
+use super::token::{Token, set_limit, shorten_slice};
+use super::{UNOBSERVED, excused, points, serial};
+use crate::agent;
+use crate::jvm::Env;
+
+/// How long a launcher gets to attach again after `main`. One that embeds the JVM may never do so.
+const REATTACHMENT: Duration = Duration::from_secs(2);
+
+/// The longest extension of a slice. A class initialiser that outlasts it is probably spinning.
+const PATIENCE: u64 = 25_000_000;
+const FRAMES_SEARCHED: usize = 4096;
+
+/// The holder's access to the token.
+pub struct Turn<'s, 'e> {
+    pub token: MutexGuard<'s, Token>,
+    pub me: ThreadId,
+    pub env: Env<'e>,
+}
+
+impl Turn<'_, '_> {
+    /// Hands the token on, without waiting to get it back.
+    pub fn give_up(&mut self, block: Block, reason: Reason) {
+        let (env, hotspot) = (self.env, agent().hotspot());
+        self.token.review_monitors(|monitor| hotspot.holds_lock(env, monitor));
+        self.token.set_block(self.me, block);
+        self.token.hand_over(env, reason);
+    }
+
+    /// Stops until chosen again, which needs a wake-up or the passing of `timeout`.
+    pub fn block(&mut self, block: Block, reason: Reason, timeout: Option<Duration>) {
+        self.token.strand(self.me).deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        self.give_up(block, reason);
+        self.resume();
+    }
+
+    /// Waits until this thread has the token, and may use it.
+    pub fn resume(&mut self) {
+        let (env, me) = (self.env, self.me);
+        while self.token.holder != Some(me) {
+            let turn = self.token.strand(me).turn.clone();
+            if !serial().scheduler.is_running() {
+                MutexGuard::unlocked(&mut self.token, || agent().hotspot().block_for_good(env));
+            }
+            let strand = self.token.strand(me);
+            match strand.deadline.filter(|_| !strand.is_ready) {
+                Some(deadline) if deadline <= Instant::now() => self.token.wake(env, me),
+                Some(deadline) => _ = turn.wait_until(&mut self.token, deadline),
+                None => turn.wait(&mut self.token),
+            }
+        }
+        if let Some(dying) = self.token.dying.take() {
+            let since = Instant::now();
+            // The launcher takes a thread id when it attaches again, so that must not race with the program.
+            let is_attaching =
+                |token: &mut Token| token.destroyer.is_some_and(|id| token.strand(id).thread.is_none());
+            while agent().java().threads.is_alive(env, dying.get())
+                || is_attaching(&mut self.token) && since.elapsed() < REATTACHMENT
+            {
+                MutexGuard::unlocked(&mut self.token, || {
+                    excused(|| thread::sleep(Duration::from_micros(20)))
+                });
+            }
+        }
+    }
+
+    /// Lets another thread run: if one is ready and `wanted` agrees, or in a replay, if the recording did.
+    fn offer(&mut self, reason: Reason, wanted: impl FnOnce(&mut Self) -> bool) -> bool {
+        let (env, hotspot) = (self.env, agent().hotspot());
+        let here = self.token.moment(env, reason);
+        let switches = match &mut self.token.script {
+            // A replay's slice ends only where it must preempt, or has overrun.
+            Script::Replay(follower) => reason == Reason::Preempted || follower.expects(&here),
+            Script::Record(_) => {
+                self.token.review_monitors(|monitor| hotspot.holds_lock(env, monitor));
+                !self.token.ready.is_empty() && wanted(self)
+            }
+        };
+        if switches {
+            if let Script::Record(policy) = &mut self.token.script {
+                policy.note_switch();
+            }
+            self.block(Block::Nothing, reason, None);
+        }
+        switches
+    }
+
+    /// The slice has ended.
+    pub fn preempt(&mut self) {
+        let overtime = std::mem::take(&mut self.token.overtime);
+        let mut is_put_off = false;
+        let switched = self.offer(Reason::Preempted, |turn| {
+            is_put_off = overtime < PATIENCE && turn.is_initialising();
+            !is_put_off
+        });
+        let token = &mut *self.token;
+        let is_in_the_way =
+            overtime < PATIENCE && token.ready.is_empty() && token.wanted_monitors().next().is_some();
+        let (false, Script::Record(policy)) = (switched, &mut token.script) else { return };
+        if is_put_off || is_in_the_way {
+            // Looks again soon, to catch the thread outside its initialiser or monitor.
+            token.overtime = overtime * 2 + policy.brief_slice();
+            set_limit(self.env, points(self.env) + token.overtime);
+        } else {
+            // Slices grow when the only rival sleeps, too.
+            policy.note_switch();
+            token.renew_slice(self.env);
+        }
+    }
+
+    /// `Thread.yield`, which a thread that spins inside the JDK relies on.
+    pub fn yield_now(&mut self) {
+        let switched = self.offer(Reason::Yielded, |_| true);
+        let is_in_the_way = self.token.wanted_monitors().next().is_some();
+        if let (false, true, Script::Record(policy)) = (switched, is_in_the_way, &mut self.token.script) {
+            shorten_slice(self.env, policy.brief_slice());
+        }
+    }
+
+    /// A chance to switch, after starting or waking another thread. The JDK's code has no points of its own.
+    pub fn after_signal(&mut self) {
+        if UNOBSERVED.get() == 0 {
+            self.offer(Reason::Yielded, |turn| {
+                let Script::Record(policy) = &mut turn.token.script else { return false };
+                policy.yields_after_signal() && !turn.is_initialising()
+            });
+        }
+    }
+
+    /// Whether this thread is in a class initialiser, where the JVM would block others unseen.
+    fn is_initialising(&mut self) -> bool {
+        let (jvmti, known) = (agent().jvmti, &mut self.token.initialisers);
+        let is_initialiser =
+            |method| *known.entry(method).or_insert_with(|| jvmti.method_name(method).0 == "<clinit>");
+        jvmti.stack(None, FRAMES_SEARCHED).into_iter().any(is_initialiser)
+    }
+}
