@@ -101,7 +101,7 @@ pub enum Source {
     MetadataCheck = 7,
     /// A checksum of bytes written to standard output or error.
     OutputCheck = 8,
-    /// What the garbage collector did to a weak, soft or phantom reference.
+    /// What the garbage collector did: the number of the object whose finalizer runs next.
     Reference = 9,
 }
 
