@@ -1,10 +1,13 @@
 //! The JVMTI agent, `libwiretap.so`. `docs/architecture.md` follows an event through it.
 
+mod build_tools;
 mod classes;
+mod debug;
 mod events;
 mod hooks;
 mod jvm;
 mod lifecycle;
+mod marks;
 mod options;
 mod output;
 mod platform;

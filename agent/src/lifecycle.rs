@@ -5,7 +5,7 @@ use wiretap_history::Ending;
 
 use crate::jvm::{Env, Notification, Object};
 use crate::wiretaps::jdk;
-use crate::{FAILED, Java, agent, classes, replay, shim, stop, threads, tuning};
+use crate::{FAILED, Java, agent, classes, debug, replay, shim, stop, threads, tuning};
 
 pub fn vm_started(env: Env, main: Object) {
     if let Err(error) = replay::unobserved(|| start(env, main)) {
@@ -40,6 +40,7 @@ fn start(env: Env, main: Object) -> Result<()> {
     if agent.hotspot.as_ref().is_some_and(|hotspot| tuning::prefers_c1(hotspot, agent.plan)) {
         agent.jvmti.enable(Notification::ClassPrepare)?;
     }
+    debug::start(env)?;
     agent.jvmti.enable(Notification::ClassFileLoad)
 }
 
@@ -47,6 +48,7 @@ fn start(env: Env, main: Object) -> Result<()> {
 pub fn vm_exiting(env: Env) {
     let agent = agent();
     if let Some(serial) = &agent.serial {
+        debug::finish(env);
         serial.finish(env);
     }
     if let Some(lanes) = &agent.lanes {

@@ -8,7 +8,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use wiretap_history::{PointScope, Threads};
 use wiretap_recorders::{RECORDERS, Registration};
 
-const KEYS: [&str; 7] = ["recorder", "outfolder", "threads", "seed", "points", "pointsto", "replay"];
+const KEYS: [&str; 8] =
+    ["recorder", "outfolder", "threads", "seed", "points", "pointsto", "classes", "replay"];
 
 #[derive(Default)]
 pub struct Options {
@@ -19,6 +20,10 @@ pub struct Options {
     pub points: Option<PointScope>,
     /// The history to follow. `wiretap-tools replay` sets this.
     pub replay: Option<PathBuf>,
+    /// Whether to leave out the files that classes came from.
+    pub omits_classes: bool,
+    /// What `wiretap-tools replay` asks of `debug`.
+    pub debug: Option<String>,
 }
 
 impl Options {
@@ -73,6 +78,8 @@ impl Options {
                 self.points =
                     Some(choose(key, text, [("default", PointScope::Default), ("all", PointScope::All)])?)
             }
+            "classes" => self.omits_classes = choose(key, text, [("keep", false), ("omit", true)])?,
+            "debug" => self.debug = Some(text.into()),
             "pointsto" => choose(key, text, [("trace", ())])?,
             "seed" => {
                 self.seed =

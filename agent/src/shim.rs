@@ -9,7 +9,7 @@ use wiretap_history::{Event, Kind, ThreadId};
 
 use crate::events::{self, Lanes};
 use crate::jvm::{Argument, Env, Global, Handler, NativeCall, Object, StaticField, StaticMethod};
-use crate::{agent, replay, threads};
+use crate::{agent, marks, replay, threads};
 
 const JAVA_6: u16 = 50;
 
@@ -45,6 +45,8 @@ const CLASSES: [ShimClass; 3] = [
             (c"finalizerMade", c"(Ljava/lang/Object;Ljava/lang/Object;)V", replay::finalizers::made),
             (c"finalizerBegins", c"(Ljava/lang/Object;)V", replay::finalizers::begins),
             (c"finalizerEnds", c"()V", replay::finalizers::ends),
+            (c"testEvent", c"(Ljava/lang/Object;Ljava/lang/Object;I)V", marks::test_event),
+            (c"uncaught", c"(Ljava/lang/Object;)V", marks::uncaught),
             (c"callerClass", c"()Ljava/lang/Object;", caller_class),
         ],
     },
@@ -184,7 +186,7 @@ fn caller_class(call: &NativeCall) -> i64 {
 }
 
 /// Fits one of the shim's classes to the running JDK.
-fn adapt(compiled: &[u8], release: u32) -> Result<Vec<u8>> {
+pub fn adapt(compiled: &[u8], release: u32) -> Result<Vec<u8>> {
     let (unsafe_class, annotations) = match release {
         8 => ("sun/misc/Unsafe", "java/lang/invoke"),
         _ => ("jdk/internal/misc/Unsafe", "jdk/internal/vm/annotation"),

@@ -1,6 +1,8 @@
 //! Sets the agent up, before the JVM has loaded any class.
 
 use std::env;
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
 use std::sync::OnceLock;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -11,7 +13,9 @@ use crate::jvm::{Capabilities, HotSpot, Jvmti, Notification, Vm};
 use crate::options::Options;
 use crate::output::Output;
 use crate::wiretaps::{Plan, jdk};
-use crate::{AGENT, Agent, FAILED, classes, events, platform, replay, stop, threads, tuning};
+use crate::{
+    AGENT, Agent, FAILED, build_tools, classes, debug, events, platform, replay, stop, threads, tuning,
+};
 
 /// Variables through which every JVM of a build or a shell gets the same options.
 const OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
@@ -33,6 +37,9 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
     }
     let jvmti = vm.new_jvmti()?;
     let options = Options::parse(options, &own_properties(jvmti))?;
+    if options.replay.is_none() && is_shared() && build_tools::is_running(jvmti) {
+        return Ok(());
+    }
     let is_serial = options.threads() == Threads::Serial;
 
     let recorded = options.replay.as_deref().map(History::open).transpose()?;
@@ -96,6 +103,7 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
     };
     AGENT.get_or_init(|| agent).output.start()?;
     platform::watch_exit();
+    debug::load(vm, &options)?;
 
     use Notification::*;
     for (notification, needed) in [
@@ -156,6 +164,7 @@ fn header(jvmti: Jvmti, options: &Options, recorded: Option<&History>) -> Result
     let mut random = fastrand::Rng::with_seed(
         now.as_nanos() as u64 ^ u64::from(std::process::id()) << 40 ^ fastrand::u64(..),
     );
+    let path_property = |name| OsString::from_vec(jvmti.property(name).unwrap_or_default().into_bytes());
     let variables = OPTION_VARIABLES.iter().chain(&JVM_VARIABLES);
     Ok(Header {
         recording: random.u128(..),
@@ -169,11 +178,15 @@ fn header(jvmti: Jvmti, options: &Options, recorded: Option<&History>) -> Result
             arguments: platform::arguments(),
             directory: env::current_dir().context("cannot tell the working directory")?,
             environment: variables.map(|name| (name.into(), env::var_os(name))).collect(),
+            java_home: path_property(c"java.home").into(),
+            class_path: path_property(c"java.class.path"),
         },
         threads: options.threads(),
         // Short enough to type again.
         seed: options.seed.unwrap_or_else(|| random.u32(..).into()),
         points: options.points.unwrap_or(PointScope::Default),
         kinds,
+        inputs: Default::default(),
+        keeps_files: false,
     })
 }

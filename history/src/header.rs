@@ -37,6 +37,12 @@ pub struct Header {
     /// The kinds of event that the history holds.
     #[serde(with = "stored")]
     pub kinds: Kinds,
+    /// Which inputs the history holds.
+    #[serde(default)]
+    pub inputs: InputScope,
+    /// Whether the history keeps the files that classes and resources came from.
+    #[serde(default)]
+    pub keeps_files: bool,
 }
 
 /// A JVM's command line and surroundings, Wiretap's own options included.
@@ -54,6 +60,12 @@ pub struct Launch {
     /// The variables that the JVM itself reads, such as `JAVA_TOOL_OPTIONS` and `LANG`; `None` if unset.
     #[serde(with = "stored")]
     pub environment: Vec<(OsString, Option<OsString>)>,
+    /// The JDK's folder, `java.home`; empty if not known.
+    #[serde(default, with = "stored")]
+    pub java_home: PathBuf,
+    /// The class path, with its wildcards expanded; empty if not known.
+    #[serde(default, with = "stored")]
+    pub class_path: OsString,
 }
 
 /// How a run's threads share the processors.
@@ -76,4 +88,15 @@ pub enum PointScope {
     Default,
     /// Every heap access too.
     All,
+}
+
+/// The rule that says what is logged. Like a [`PointScope`], it never changes once released.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum InputScope {
+    /// Clocks and random bytes. A replay does all other I/O again, and checks what it reads.
+    #[default]
+    Checked,
+    /// The operating system's answers, signals and cleared references too. A replay does no I/O.
+    Served,
 }

@@ -8,6 +8,7 @@ mod event;
 mod format;
 mod header;
 mod names;
+mod note;
 mod pending_frames;
 mod read;
 mod run_log;
@@ -19,11 +20,12 @@ pub use call_stack::{CallStack, Frame};
 pub use checkpoint::{Checkpoint, MonitorEntry, ThreadState};
 pub use error::{Error, Problem};
 pub use event::{Batch, Event, Kind, Kinds, MethodId, ObjectId, Position, SiteId, ThreadId};
-pub use header::{Header, Launch, PointScope, Threads};
+pub use header::{Header, InputScope, Launch, PointScope, Threads};
 pub use names::{Class, FieldId, LoaderId, Member, MemberRef, Names, Operation, Site, Text, ValueType};
+pub use note::*;
 pub use pending_frames::CallFollower;
 pub use read::{EventReader, History, InputReader, ScheduleReader};
-pub use run_log::{Ending, HandOver, Input, Note, Reason, Source};
+pub use run_log::{Ending, HandOver, Input, Reason, Source};
 pub use write::{EventWriter, InputWriter, Journals, NoteWriter, ScheduleWriter, Writer};
 
 /// The name of the history in an output folder.

@@ -1,8 +1,6 @@
-//! What a history holds beside events: the schedule, the inputs and notes on the run.
+//! What a history holds beside events: the schedule and the inputs.
 
-use std::ffi::OsString;
-
-use crate::{SiteId, ThreadId};
+use crate::ThreadId;
 
 /// One scheduling decision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,45 +117,6 @@ impl Source {
         Source::OutputCheck,
         Source::Reference,
     ];
-}
-
-/// A fact learnt during the run.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Note {
-    /// A thread got its number.
-    Thread {
-        /// Its number.
-        thread: ThreadId,
-        /// Its name at that moment.
-        name: String,
-    },
-    /// The program read an environment variable.
-    Variable {
-        /// The variable.
-        name: OsString,
-        /// Its value; `None` if unset.
-        value: Option<OsString>,
-    },
-    /// The program read the whole environment: no variable was set but those noted.
-    WholeEnvironment,
-    /// Reflection, a handle or native code got access to the fields of the class with this internal name.
-    ExposedClass(String),
-    /// The field write at this site can happen without an event.
-    UnrecordedWrite(SiteId),
-    /// Some code was not traced; this is a line of `skipped.txt`.
-    Skipped {
-        /// The class or method.
-        what: String,
-        /// Why.
-        reason: String,
-    },
-    /// From this point on, a replay may diverge.
-    Inexact {
-        /// The count of points.
-        point: u64,
-        /// Why.
-        reason: String,
-    },
 }
 
 /// How a run ended. A history without one was cut.

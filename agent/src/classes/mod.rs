@@ -11,9 +11,9 @@ use wiretap_history::{Class, Kind, Kinds, Member};
 pub use self::catalog::Catalog;
 pub use self::origins::Origins;
 pub use self::tables::Tables;
-use crate::agent;
 use crate::jvm::{Argument, Env, Jvmti, NativeCall, Object};
 use crate::wiretaps::{self, SHIM, jdk};
+use crate::{agent, marks};
 
 /// The class file hook of both environments. Returns the bytes to define instead, if any.
 pub fn loading(
@@ -52,12 +52,12 @@ fn rewrite(env: Env, loader: Option<Object>, bytes: &[u8], is_hidden: bool) -> O
     }
 
     let class = Class { loaders: origin.loaders, traced: origin.is_program, checksum, ..Class::default() };
-    let (bytes, notes) = agent.catalog.add(class, |class| {
+    let (tapped, notes) = agent.catalog.add(class, |class| {
         let tapped = wiretaps::tap(&file, class, agent.plan);
         (tapped.class, (tapped.bytes, tapped.notes))
     });
     notes.iter().for_each(|note| agent.output.note(note));
-    bytes
+    marks::add_probes(file.name, tapped.as_deref().unwrap_or(bytes)).or(tapped)
 }
 
 /// Wraps `ClassLoader.defineClass0`, which defines hidden classes without calling the class file hook.

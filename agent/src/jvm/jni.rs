@@ -14,11 +14,13 @@ use super::Vm;
 /// Calls an entry of the JNI function table.
 macro_rules! jni {
     ($env:expr, $function:ident $(, $argument:expr)*) => {{
-        let env = $env.raw;
+        let env = $env.raw();
         // SAFETY: an `Env` belongs to the current thread, and the types of this module keep handles and ids live.
         unsafe { ((**env).$function)(env $(, $argument)*) }
     }};
 }
+
+pub(super) use jni;
 
 /// The current thread's door into the JVM.
 #[derive(Clone, Copy)]
@@ -78,7 +80,7 @@ impl<'e> Object<'e> {
     }
 }
 
-fn local<'e>(raw: jobject) -> Option<Object<'e>> {
+pub(super) fn local<'e>(raw: jobject) -> Option<Object<'e>> {
     NonNull::new(raw).map(|raw| Object(raw, PhantomData))
 }
 
@@ -134,7 +136,7 @@ impl<'e> Env<'e> {
     }
 
     /// Clears any exception, and then yields `value` only if there was none.
-    fn unless_thrown<T>(self, value: T) -> Option<T> {
+    pub(super) fn unless_thrown<T>(self, value: T) -> Option<T> {
         if self.is_throwing() {
             jni!(self, ExceptionClear);
             return None;

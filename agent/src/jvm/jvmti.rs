@@ -31,6 +31,8 @@ macro_rules! query {
     }};
 }
 
+pub(super) use {jvmti, query};
+
 /// The JVM that loaded the agent.
 #[derive(Clone, Copy)]
 pub struct Vm(usize);
@@ -142,7 +144,7 @@ impl Jvmti {
     }
 
     /// Copies and frees an array that JVMTI allocated.
-    fn take_array<T: Copy>(self, start: *mut T, count: i32) -> Vec<T> {
+    pub(super) fn take_array<T: Copy>(self, start: *mut T, count: i32) -> Vec<T> {
         // SAFETY: callers pass the start and length that one JVMTI call returned.
         let copy = (0..count as usize).map(|index| unsafe { *start.add(index) }).collect();
         _ = jvmti!(self, Deallocate, start.cast());
@@ -150,18 +152,18 @@ impl Jvmti {
     }
 
     /// Copies and frees a string that JVMTI allocated.
-    fn take_string(self, text: *mut c_char) -> CString {
+    pub(super) fn take_string(self, text: *mut c_char) -> CString {
         // SAFETY: callers pass a string that JVMTI returned.
         let copy = if text.is_null() { CString::default() } else { unsafe { CStr::from_ptr(text) }.into() };
         _ = jvmti!(self, Deallocate, text.cast());
         copy
     }
 
-    fn take_name(self, text: *mut c_char) -> String {
+    pub(super) fn take_name(self, text: *mut c_char) -> String {
         decode_utf8(self.take_string(text).to_bytes()).into_owned()
     }
 
-    fn take_objects<'e>(self, env: Env<'e>, start: *mut jobject, count: i32) -> Vec<Object<'e>> {
+    pub(super) fn take_objects<'e>(self, env: Env<'e>, start: *mut jobject, count: i32) -> Vec<Object<'e>> {
         env.reserve_references(count as usize + 16);
         self.take_array(start, count).into_iter().filter_map(|raw| local(env, raw)).collect()
     }

@@ -1,11 +1,13 @@
 //! Safe wrappers around the JVM. With `platform` and `events::lanes`, this is all of the agent's `unsafe`.
 #![allow(unsafe_code)]
 
+pub mod debugger;
 mod entry_points;
 mod hotspot;
 mod jni;
 mod jvmti;
 mod natives;
+mod reflection;
 
 pub use entry_points::guarded;
 pub use hotspot::HotSpot;

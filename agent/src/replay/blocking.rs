@@ -10,9 +10,9 @@ use super::strand::Block;
 use super::token::Token;
 use super::turn::Turn;
 use super::{SCHEDULED, serial};
-use crate::agent;
 use crate::jvm::{Env, NativeCall, Object};
 use crate::threads::Status;
+use crate::{agent, debug};
 
 /// How often to look at a thread whose end the scheduler will not hear of.
 const JOIN_POLL: Duration = Duration::from_millis(1);
@@ -49,6 +49,7 @@ pub fn slice_ended(call: &NativeCall) -> i64 {
     if let Some(mut turn) = serial().scheduler.turn(call.env) {
         turn.preempt();
     }
+    debug::slice_ended(call.env);
     0
 }
 

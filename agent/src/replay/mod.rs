@@ -122,17 +122,17 @@ impl Serial {
     }
 }
 
-fn serial() -> &'static Serial {
+pub fn serial() -> &'static Serial {
     agent().serial.as_ref().expect("only a serial run installs this hook")
 }
 
 /// Whether what the current thread does now will happen at the same moment in a replay.
-fn is_observed() -> bool {
+pub fn is_observed() -> bool {
     SCHEDULED.get().is_some() && UNOBSERVED.get() == 0
 }
 
 /// How many preemption points all threads have passed.
-fn points(env: Env) -> u64 {
+pub fn points(env: Env) -> u64 {
     agent().java.get().map_or(0, |java| java.shim.points.get(env) as u64)
 }
 
@@ -141,6 +141,14 @@ pub fn unobserved<T>(work: impl FnOnce() -> T) -> T {
     UNOBSERVED.set(UNOBSERVED.get() + 1);
     let result = work();
     UNOBSERVED.set(UNOBSERVED.get() - 1);
+    result
+}
+
+/// Runs Java code that is no part of the recorded run: it passes no points, and nothing is logged.
+pub fn paused<T>(env: Env, work: impl FnOnce() -> T) -> T {
+    begin_pause(env);
+    let result = work();
+    env.despite_exception(|| end_pause(env));
     result
 }
 
@@ -160,19 +168,27 @@ pub fn excused<T>(wait: impl FnOnce() -> T) -> T {
     result
 }
 
+fn begin_pause(env: Env) {
+    if UNOBSERVED.replace(UNOBSERVED.get() + 1) == 0 {
+        serial().scheduler.set_unobserved(env, true);
+    }
+}
+
+fn end_pause(env: Env) {
+    if UNOBSERVED.replace(UNOBSERVED.get().saturating_sub(1)) == 1 {
+        serial().scheduler.set_unobserved(env, false);
+    }
+}
+
 /// `Wiretap.pause`.
 pub fn pause(call: &NativeCall) -> i64 {
-    if UNOBSERVED.replace(UNOBSERVED.get() + 1) == 0 {
-        serial().scheduler.set_unobserved(call.env, true);
-    }
+    begin_pause(call.env);
     0
 }
 
 /// `Wiretap.unpause`.
 pub fn unpause(call: &NativeCall) -> i64 {
-    if UNOBSERVED.replace(UNOBSERVED.get().saturating_sub(1)) == 1 {
-        serial().scheduler.set_unobserved(call.env, false);
-    }
+    end_pause(call.env);
     0
 }
 

@@ -94,6 +94,13 @@ impl Scheduler {
         Some(turn)
     }
 
+    /// Sets the end of the current slice anew, after `debug::next_stop` has changed.
+    pub fn renew_slice(&self, env: Env) {
+        if let Some(mut turn) = self.turn(env) {
+            turn.token.renew_slice(env);
+        }
+    }
+
     pub fn set_unobserved(&self, env: Env, is_unobserved: bool) {
         if let Some(mut turn) = self.turn(env) {
             turn.token.strand(turn.me).is_unobserved = is_unobserved;

@@ -11,9 +11,9 @@ use wiretap_history::{HandOver, Reason, ScheduleWriter, ThreadId};
 use super::script::Script;
 use super::strand::{Block, Strand};
 use super::{Ordinal, divergence, points, serial};
-use crate::agent;
 use crate::jvm::{Env, Global, Method, Object};
 use crate::threads::Status;
+use crate::{agent, debug};
 
 pub struct Token {
     pub holder: Option<ThreadId>,
@@ -288,6 +288,7 @@ impl Token {
 
 /// Sets the count of points at which the holder calls the scheduler.
 pub fn set_limit(env: Env, limit: u64) {
+    let limit = limit.min(debug::next_stop());
     agent().java().shim.limit.set(env, limit.try_into().unwrap_or(i64::MAX));
 }
 

@@ -96,6 +96,13 @@ impl Turn<'_, '_> {
 
     /// The slice has ended.
     pub fn preempt(&mut self) {
+        let point = points(self.env);
+        if let Script::Replay(follower) = &mut self.token.script
+            && point < follower.limit()
+        {
+            // The debugger's stop ended it, and is the caller's business.
+            return;
+        }
         let overtime = std::mem::take(&mut self.token.overtime);
         let mut is_put_off = false;
         let switched = self.offer(Reason::Preempted, |turn| {

@@ -13,10 +13,10 @@ use super::script::Script;
 use super::strand::{Block, Strand};
 use super::token::Token;
 use super::{EXCUSED, divergence, points, serial};
-use crate::agent;
 use crate::jvm::{Argument, Env, Object};
 use crate::platform::OsThread;
 use crate::wiretaps::SHIM;
+use crate::{agent, debug};
 
 const INTERVAL: Duration = Duration::from_millis(20);
 
@@ -68,6 +68,10 @@ struct Watch {
 fn watch(env: Env) {
     let mut watch = Watch::default();
     while let Some(mut token) = serial().scheduler.token_after(INTERVAL) {
+        if debug::holds_the_program() {
+            watch = Watch::default();
+            continue;
+        }
         env.frame(|env| {
             wake_the_unstuck(env, &mut token);
             watch.look(env, &mut token);

@@ -37,6 +37,7 @@ pub enum Probe {
     FinalizerBegins,
     FinalizerEnds,
     VariableRead,
+    Uncaught,
     CallerClass,
 }
 
@@ -101,6 +102,7 @@ impl Probe {
             Probe::FinalizerBegins => ("finalizerBegins", &[OBJECT], "V"),
             Probe::FinalizerEnds => ("finalizerEnds", &[], "V"),
             Probe::VariableRead => ("variableRead", &["Ljava/lang/String;"], "V"),
+            Probe::Uncaught => ("uncaught", &[OBJECT], "V"),
             Probe::CallerClass => ("callerClass", &[], OBJECT),
         };
         (name, ["(", &parameters.concat(), ")", result].concat())

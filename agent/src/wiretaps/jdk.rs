@@ -79,6 +79,12 @@ const PATCHES: &[Patch] = &[
     },
     Patch { method: b"getenv", ..ENVIRONMENT },
     Patch { method: b"environment", ..ENVIRONMENT },
+    Patch {
+        class: JOIN.class,
+        method: b"dispatchUncaughtException",
+        on_entry: &[(&[op::ALOAD_1], Probe::Uncaught)],
+        ..SCHEDULED
+    },
     // The other forms of `join` end up in these.
     Patch { descriptor: b"(J)", ..JOIN },
     Patch { descriptor: b"(Ljava/time/Duration;)", ..JOIN },

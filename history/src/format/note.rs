@@ -14,6 +14,9 @@ const EXPOSED_CLASS: u64 = 3;
 const UNRECORDED_WRITE: u64 = 4;
 const SKIPPED: u64 = 5;
 const INEXACT: u64 = 6;
+const PROGRESS: u64 = 7;
+const DEADLOCK: u64 = 8;
+const HALTED: u64 = 9;
 
 pub fn encode(note: &Note, out: &mut impl Put) {
     let mut body = Vec::new();
@@ -47,6 +50,16 @@ pub fn encode(note: &Note, out: &mut impl Put) {
             body.put_number(*point);
             body.put_bytes(reason);
         }
+        Note::Progress(point) => {
+            body.put_number(PROGRESS);
+            body.put_number(*point);
+        }
+        Note::Deadlock { point, threads } => {
+            body.put_number(DEADLOCK);
+            body.put_number(*point);
+            body.put_list(threads.iter(), |body, thread| body.put_number(*thread));
+        }
+        Note::Halted => body.put_number(HALTED),
     }
     out.put_bytes(body);
 }
@@ -62,6 +75,9 @@ pub fn decode(from: &mut Cursor) -> Result<Option<Note>, Flaw> {
         UNRECORDED_WRITE => Note::UnrecordedWrite(body.number()?),
         SKIPPED => Note::Skipped { what: body.string()?, reason: body.string()? },
         INEXACT => Note::Inexact { point: body.number()?, reason: body.string()? },
+        PROGRESS => Note::Progress(body.number()?),
+        DEADLOCK => Note::Deadlock { point: body.number()?, threads: body.list(Cursor::number)? },
+        HALTED => Note::Halted,
         _ => return Ok(None),
     }))
 }

@@ -181,10 +181,13 @@ pub fn header() -> Header {
             arguments: vec!["Bank".into(), not_utf8()],
             directory: not_utf8().into(),
             environment: vec![("LANG".into(), Some(not_utf8())), ("TZ".into(), None)],
+            ..Launch::default()
         },
         threads: Threads::Serial,
         seed: u64::MAX,
         points: PointScope::Default,
+        inputs: Default::default(),
+        keeps_files: false,
         kinds: Kinds::HISTORY,
     }
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wiretap_tools::launch::{Agent, Expansion, Replay, find_library};
+use wiretap_tools::launch::{Agent, Changes, Expansion, Replay, find_library};
 
 use super::{Status, exec};
 use crate::console;
@@ -25,13 +25,17 @@ pub struct Arguments {
     /// The folder for their results, which must not be the history's own
     #[arg(long, value_name = "DIR", requires = "recorder")]
     out: Option<PathBuf>,
+    /// The `java` to run, which must be of the recorded build [default: the recorded one, or one like it]
+    #[arg(long, value_name = "PATH")]
+    java: Option<PathBuf>,
 }
 
 pub fn run(arguments: Arguments) -> Result<Status> {
     let history = arguments.source.open()?;
     let expansion =
         arguments.out.as_deref().map(|folder| Expansion { recorders: &arguments.recorder, folder });
-    let replay = Replay::prepare(&history, Agent::new(&find_library()?)?, expansion)?;
-    replay.warnings.iter().for_each(console::tell);
+    let changes = Changes { expansion, java: arguments.java.as_deref(), debugger: None };
+    let replay = Replay::prepare(&history, Agent::new(&find_library()?)?, changes)?;
+    replay.announcements().for_each(console::tell);
     Err(exec(replay.command))
 }

@@ -28,10 +28,10 @@ const TAKE_A_VALUE: [&str; 14] = [
     "--source",
 ];
 
-/// The launcher's `arguments` with `flag` in place of those that load the agent, or first if none does.
+/// The launcher's `arguments` with `flags` in place of those that load the agent, or first if none does.
 ///
 /// The place matters, since agents start in this order. The program's own arguments are kept as they are.
-pub fn arguments_with_agent<'a>(arguments: &'a [OsString], flag: &'a OsString) -> Vec<&'a OsString> {
+pub fn arguments_with_agent<'a>(arguments: &'a [OsString], flags: &'a [OsString]) -> Vec<&'a OsString> {
     let (mut kept, mut place) = (Vec::new(), None);
     let mut rest = arguments.iter();
     while let Some(argument) = rest.next() {
@@ -48,7 +48,8 @@ pub fn arguments_with_agent<'a>(arguments: &'a [OsString], flag: &'a OsString) -
             break;
         }
     }
-    kept.insert(place.unwrap_or(0), flag);
+    let place = place.unwrap_or(0);
+    kept.splice(place..place, flags);
     kept.extend(rest);
     kept
 }
@@ -131,7 +132,7 @@ mod tests {
         };
         for (recorded, replayed) in cases {
             assert_eq!(
-                arguments_with_agent(&split(recorded), &"NEW".into()),
+                arguments_with_agent(&split(recorded), &["NEW".into()]),
                 Vec::from_iter(&split(replayed))
             );
         }

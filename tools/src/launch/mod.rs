@@ -7,4 +7,4 @@ mod replay;
 
 pub use agent::{Agent, find_library};
 pub use record::recording_command;
-pub use replay::{Expansion, Replay};
+pub use replay::{Changes, Expansion, Replay};

@@ -21,6 +21,17 @@ pub struct Expansion<'a> {
     pub folder: &'a Path,
 }
 
+/// How a replay differs from its recording.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Changes<'a> {
+    /// Recorders to run over it.
+    pub expansion: Option<Expansion<'a>>,
+    /// The launcher to use instead of the recorded one.
+    pub java: Option<&'a Path>,
+    /// The option that loads the JDWP agent. It comes right after Wiretap's, and replaces any recorded one.
+    pub debugger: Option<&'a OsStr>,
+}
+
 /// A replay that is ready to start.
 #[derive(Debug)]
 pub struct Replay {
@@ -32,8 +43,9 @@ pub struct Replay {
 
 impl Replay {
     /// Prepares to replay `history`, or says why that cannot work.
-    pub fn prepare(history: &History, mut agent: Agent, expansion: Option<Expansion>) -> Result<Replay> {
-        let launch @ Launch { executable, directory, .. } = &history.header().launch;
+    pub fn prepare(history: &History, mut agent: Agent, changes: Changes) -> Result<Replay> {
+        let launch @ Launch { directory, .. } = &history.header().launch;
+        let executable = changes.java.unwrap_or(&launch.executable);
         ensure!(
             history.header().threads == Threads::Serial,
             "{} was recorded with threads=parallel, so it has no schedule and cannot be replayed",
@@ -45,7 +57,7 @@ impl Replay {
 
         let file = history.path().canonicalize()?;
         agent.set("replay", &file);
-        if let Some(Expansion { recorders, folder }) = expansion {
+        if let Some(Expansion { recorders, folder }) = changes.expansion {
             let folder = real_path(folder)?;
             ensure!(
                 file.parent() != Some(&folder) && real_path(&history.path().with_file_name(""))? != folder,
@@ -58,9 +70,15 @@ impl Replay {
 
         let notes = history.notes()?;
         let mut command = Command::new(executable);
-        command.args(arguments_with_agent(&launch.arguments, &agent.into_flag()));
+        let flags: Vec<_> = [agent.into_flag()].into_iter().chain(changes.debugger.map(Into::into)).collect();
+        command.args(arguments_with_agent(&launch.arguments, &flags));
         command.current_dir(directory).env_clear().envs(environment(launch, &notes));
         Ok(Replay { command, warnings: warnings(history, &notes) })
+    }
+
+    /// What the user must see before the replay starts: the warnings, and the command.
+    pub fn announcements(&self) -> impl Iterator<Item = String> {
+        self.warnings.iter().cloned()
     }
 }
 

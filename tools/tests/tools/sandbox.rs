@@ -35,11 +35,13 @@ impl Default for Recording {
                 executable: JAVA.into(),
                 arguments: vec!["Bank".into(), "two words".into()],
                 directory: "/".into(),
-                environment: Vec::new(),
+                ..Launch::default()
             },
             threads: Threads::Serial,
             seed: 42,
             points: PointScope::Default,
+            inputs: Default::default(),
+            keeps_files: false,
             kinds: Kinds::HISTORY,
         };
         Recording { header, program: Program::new(), run: Run::new(), notes: Vec::new(), ending: ENDED }

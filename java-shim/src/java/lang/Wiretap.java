@@ -273,6 +273,11 @@ public final class Wiretap {
 
   @Hidden public static native void finalizerEnds();
 
+  /** A test framework's report. The agent's {@code marks} says what the operands are for each {@code kind}. */
+  @Hidden public static native void testEvent(Object first, Object second, int kind);
+
+  @Hidden public static native void uncaught(Object exception);
+
   /** Null stands for all variables. */
   @Hidden public static native void variableRead(String name);
 

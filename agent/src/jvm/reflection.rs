@@ -1,0 +1,1 @@
+//! Reads objects whose classes the agent does not know in advance.
