@@ -27,8 +27,6 @@ pub struct Case {
     pub never: Vec<String>,
     /// `input`: the file that it reads, or `-` for standard input. Each run finds other text there.
     pub input: Option<String>,
-    /// `may-diverge`: why a replay may stop with a divergence message instead of repeating the run.
-    pub may_diverge: Option<String>,
 }
 
 impl Case {
@@ -56,7 +54,6 @@ impl Case {
                 "reaches" => case.reaches.push(value.to_owned()),
                 "never" => case.never.push(value.to_owned()),
                 "input" => case.input = Some(value.to_owned()),
-                "may-diverge" => case.may_diverge = Some(value.to_owned()),
                 _ => bail!("unknown header line '{key}'"),
             }
         }

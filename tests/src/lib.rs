@@ -19,15 +19,17 @@ mod program;
 mod recorder;
 mod sandbox;
 pub mod settings;
+mod snapshot;
 pub mod suite;
 mod workload;
 
 pub use case::Case;
 pub use jdk::Jdk;
-pub use paths::{files_under, repository};
+pub use paths::{copy_files, files_under, repository};
 pub use process::{Outcome, Run, Running};
 pub use product::Product;
 pub use program::Program;
 pub use recorder::Recorder;
 pub use sandbox::{HISTORY, REACHABLE, Sandbox};
+pub use snapshot::Snapshot;
 pub use workload::{Size, Workload, jacoco_agent};

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use crate::{Jdk, Outcome, Product, Program, Recorder, Run, Size, settings};
+use crate::{Jdk, Outcome, Product, Program, Recorder, Run, Size, Snapshot, settings};
 
 /// Where the agent puts the history.
 pub const HISTORY: &str = "_wiretap/wiretap.hist";
@@ -93,6 +93,27 @@ impl<'a> Sandbox<'a> {
     /// Runs a command to its end, within this sandbox's time limit.
     pub fn run(&self, mut command: Command) -> Result<Outcome> {
         command.start()?.finish_within(self.time_limit)
+    }
+
+    /// Runs a command that must not make, change or remove anything here.
+    pub fn run_without_effects(&self, command: Command) -> Result<Outcome> {
+        let before = Snapshot::of(self.root())?;
+        let outcome = self.run(command)?;
+        before.require_unchanged().with_context(|| format!("a side effect of\n{outcome}\n"))?;
+        Ok(outcome)
+    }
+
+    /// Removes everything but the agent's output.
+    pub fn remove_all_but_the_recording(&self) -> Result<()> {
+        for entry in fs::read_dir(self.root())? {
+            let entry = entry?;
+            if !entry.file_type()?.is_dir() {
+                fs::remove_file(entry.path())?;
+            } else if !Path::new(HISTORY).starts_with(entry.file_name()) {
+                fs::remove_dir_all(entry.path())?;
+            }
+        }
+        Ok(())
     }
 
     /// Checks a history, and returns the hash over the site, object and value of each of its events.

@@ -10,6 +10,11 @@ use crate::{Case, Jdk, files_under, repository};
 
 /// Runs `check` on each case in `tests/cases/<folder>` and each JDK, as the test `<case>::jdk<release>`.
 pub fn run_cases(folder: &str, check: fn(&Case, &'static Jdk) -> Result<()>) -> Result<ExitCode> {
+    run(case_trials(folder, check)?)
+}
+
+/// The tests that [`run_cases`] runs, for a suite that has others too.
+pub fn case_trials(folder: &str, check: fn(&Case, &'static Jdk) -> Result<()>) -> Result<Vec<Trial>> {
     let mut trials = Vec::new();
     for file in files_under(&repository().join("tests/cases").join(folder))? {
         let case = Arc::new(Case::load(&file)?);
@@ -18,7 +23,7 @@ pub fn run_cases(folder: &str, check: fn(&Case, &'static Jdk) -> Result<()>) -> 
             trials.push(trial(format!("{}::{jdk}", case.name), jdk, case.min_jdk, move || check(&case, jdk)));
         }
     }
-    run(trials)
+    Ok(trials)
 }
 
 /// A test that is reported as ignored, with the reason, if `jdk` is older than `min_jdk`.

@@ -1,5 +1,4 @@
 // min-jdk: 8
-// may-diverge: what it reads back from the file system is not recorded
 // Threads write to one file, which is then renamed and read back.
 
 import java.io.FileWriter;

@@ -14,6 +14,7 @@ public class RandomSources {
         result(UUID.randomUUID());
         SecureRandom secure = new SecureRandom();
         result(secure.nextLong() + " " + Arrays.toString(secure.generateSeed(4)));
+        result(SecureRandom.getInstance("SHA1PRNG").nextLong() + " " + SecureRandom.getInstanceStrong().nextLong());
         long[] local = new long[2];
         together(() -> local[0] = ThreadLocalRandom.current().nextLong(),
                 () -> local[1] = ThreadLocalRandom.current().nextLong());

@@ -1,6 +1,5 @@
 // min-jdk: 8
 // java-options: -Xmn2m
-// may-diverge: when the collector clears a reference is not recorded
 // The program sees when the collector clears its references, and a replay allocates differently from its recording.
 
 import java.lang.ref.WeakReference;

@@ -8,9 +8,10 @@ use anyhow::{Context, Result, bail, ensure};
 /// How many lines of each stream a failure message shows, and how many characters of each line.
 const EXCERPT_LINES: usize = 25;
 const EXCERPT_WIDTH: usize = 300;
+const TOOLS_PREFIX: &str = "wiretap-tools: ";
 
 /// What a finished command did. `Display` gives a report fit for a failure message.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Outcome {
     /// The command line.
     pub command: String,
@@ -42,6 +43,21 @@ impl Outcome {
             if let Some(difference) = first_difference(expected, found) {
                 bail!("{stream} differs {difference}\n{self}");
             }
+        }
+        Ok(())
+    }
+
+    /// Requires what `recorded` printed and its status, after the one line in which a replay shows its command.
+    pub fn require_replay_of(&self, recorded: &Self) -> Result<()> {
+        let announced = self.stderr.strip_prefix(TOOLS_PREFIX).and_then(|rest| rest.split_once('\n'));
+        let stderr = announced.map_or(&*self.stderr, |(_, rest)| rest).to_owned();
+        Self { stderr, ..self.clone() }.require_same_as(recorded)
+    }
+
+    /// Requires that standard error holds each of these texts.
+    pub fn require_mention_of(&self, texts: &[&str]) -> Result<()> {
+        for text in texts {
+            ensure!(self.stderr.contains(text), "stderr does not mention {text:?}\n{self}");
         }
         Ok(())
     }

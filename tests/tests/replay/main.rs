@@ -1,8 +1,10 @@
 //! A replay runs the program again and makes it do what it did. The cases are in `cases/replay`.
 //!
 //! Every case prints something different from run to run, and prints it through its `result` method, so that
-//! the `witness` module can tell a replay from a copy of the recorded output.
+//! the `witness` module can tell a replay from a copy of the recorded output. No replay may touch the working
+//! directory. That is also where temporary files go, and where each subprocess of a case leaves a mark.
 
+mod classes;
 mod recording;
 mod surroundings;
 mod witness;
@@ -10,62 +12,66 @@ mod witness;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use wiretap_tests::{Case, HISTORY, Jdk, Recorder, settings, suite};
+use wiretap_tests::{Case, HISTORY, Jdk, Recorder, repository, settings, suite};
 
 use crate::recording::Recording;
 
 /// This many recordings that all print the same mean that the agent has taken the variety out of a program.
 const MOST_RECORDINGS: usize = 8;
-const EXPANSION: &str = "_wiretap-expanded";
+const DIVERGED: i32 = 125;
 
 fn main() -> Result<ExitCode> {
-    suite::run_cases("replay", check)
+    let mut trials = suite::case_trials("replay", check)?;
+    let jdk = Jdk::primary();
+    trials.push(suite::trial(format!("omitted_classes_must_not_change::{jdk}"), jdk, 8, move || {
+        omitted_classes_must_not_change(jdk)
+    }));
+    suite::run(trials)
 }
 
+/// JVMs take most of the time, so each replay answers several questions at once.
 fn check(case: &Case, jdk: &Jdk) -> Result<()> {
-    let [first, second] = two_different_recordings(case, jdk)?;
-    let default = Recording::make(case, jdk, Recorder::Default)?;
-    for _ in 0..settings::repeats() {
-        check_replay(case, &first).context("replay of a full history")?;
-        check_replay(case, &default).context("replay of a default recording")?;
-        if case.input.is_none() && case.may_diverge.is_none() {
-            check_same_events(&second).context("expansion of a full history")?;
-            expand(&default).context("expansion of a default recording")?;
-        }
-    }
-    default.replace_main_class()?;
-    default.require_divergence(&default.replay()?).context("replay after the class file changed")
-}
+    let full = Recording::make(case, jdk, Recorder::History.options())?;
+    let default = different_default_recording(case, jdk, &full)?;
+    let recorded = full.sandbox.digest(HISTORY)?;
+    repeat("expansion of a full history, among the files that the recording left", || {
+        let replayed = full.require_expansion()?;
+        ensure!(replayed == recorded, "the events have the digest {replayed}, but had {recorded}");
+        Ok(())
+    })?;
 
-fn two_different_recordings<'a>(case: &'a Case, jdk: &'a Jdk) -> Result<[Recording<'a>; 2]> {
-    let first = Recording::make(case, jdk, Recorder::History)?;
-    for _ in 1..MOST_RECORDINGS {
-        let next = Recording::make(case, jdk, Recorder::History)?;
-        if next.outcome.stdout != first.outcome.stdout {
-            return Ok([first, next]);
-        }
-    }
-    bail!("{MOST_RECORDINGS} recordings all printed the same\n{}", first.outcome)
-}
+    default.classes.change()?;
+    repeat("replay after the class files changed", || default.require_repetition())?;
 
-/// Files and standard input are not recorded, so a replay that finds them changed has to stop.
-fn check_replay(case: &Case, recording: &Recording) -> Result<()> {
-    let replayed = recording.replay()?;
-    if case.input.is_some() || (case.may_diverge.is_some() && replayed.status != case.status) {
-        recording.require_divergence(&replayed)
-    } else {
-        recording.require_repetition(&replayed)
+    default.classes.delete()?;
+    default.sandbox.remove_all_but_the_recording()?;
+    repeat("replay after the class files and all others were deleted", || default.require_repetition())?;
+    if jdk == Jdk::primary() {
+        repeat("expansion of a default recording", || default.require_expansion().map(drop))?;
     }
-}
-
-fn check_same_events(recording: &Recording) -> Result<()> {
-    let (recorded, replayed) = (recording.sandbox.digest(HISTORY)?, expand(recording)?);
-    ensure!(replayed == recorded, "the events have the digest {replayed}, but had {recorded}");
     Ok(())
 }
 
-/// Replays under BinaryHistoryLogger, and returns the digest of the events.
-fn expand(recording: &Recording) -> Result<serde_json::Value> {
-    recording.require_repetition(&recording.rerun(recording.sandbox.expansion(EXPANSION))?)?;
-    recording.sandbox.digest(EXPANSION)
+fn repeat(what: &'static str, replay: impl Fn() -> Result<()>) -> Result<()> {
+    (0..settings::repeats()).try_for_each(|_| replay()).context(what)
+}
+
+fn different_default_recording<'a>(case: &'a Case, jdk: &'a Jdk, other: &Recording) -> Result<Recording<'a>> {
+    for _ in 1..MOST_RECORDINGS {
+        let next = Recording::make(case, jdk, Recorder::Default.options())?;
+        if next.outcome.stdout != other.outcome.stdout {
+            return Ok(next);
+        }
+    }
+    bail!("{MOST_RECORDINGS} recordings all printed the same\n{}", other.outcome)
+}
+
+fn omitted_classes_must_not_change(jdk: &Jdk) -> Result<()> {
+    let case = Case::load(&repository().join("tests/cases/replay/FileRead.java"))?;
+    let recording = Recording::make(&case, jdk, "classes=omit")?;
+    recording.require_repetition().context("replay with the same classes")?;
+    recording.classes.change()?;
+    let replayed = recording.replay(&[])?.with_status(DIVERGED)?;
+    ensure!(replayed.stdout.is_empty(), "the changed class ran\n{replayed}");
+    replayed.require_mention_of(&["diverged"])
 }
