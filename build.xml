@@ -27,7 +27,7 @@
     <property name="lint.classes" location="${cargo.target}/java-lint"/>
     <delete dir="${lint.classes}"/>
     <mkdir dir="${lint.classes}"/>
-    <javac srcdir="examples:tests/programs" destdir="${lint.classes}" release="8" encoding="UTF-8"
+    <javac srcdir="examples:tests/programs:tests/projects/runs" destdir="${lint.classes}" release="8" encoding="UTF-8"
            includeantruntime="false">
       <!-- Newer JDKs warn that release 8 is old. -->
       <compilerarg line="-Xlint:all,-options -Werror"/>

@@ -1,6 +1,9 @@
 //! Notes on a run.
 
 use std::ffi::OsString;
+use std::fmt;
+
+use serde::Serialize;
 
 use crate::{SiteId, ThreadId};
 
@@ -52,4 +55,64 @@ pub enum Note {
     },
     /// `Runtime.halt` ended the run.
     Halted,
+    /// A test framework reported on a test. One that was never started has only an outcome.
+    Test {
+        /// The thread that reported.
+        thread: ThreadId,
+        /// The count of points.
+        point: u64,
+        /// `class#method`, or the class alone if it failed or was skipped as a whole.
+        name: String,
+        /// What became of it.
+        state: TestState,
+        /// What failed or aborted it.
+        exception: Option<Exception>,
+    },
+    /// A thread is dying of an exception.
+    Uncaught {
+        /// The thread.
+        thread: ThreadId,
+        /// The count of points.
+        point: u64,
+        /// What it did not catch.
+        exception: Exception,
+    },
+}
+
+/// How far a test has come. The codes are stored in histories.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[repr(u8)]
+pub enum TestState {
+    /// It has no outcome yet.
+    #[serde(rename = "unfinished")]
+    Started = 0,
+    /// It passed.
+    Passed = 1,
+    /// It failed.
+    Failed = 2,
+    /// It was disabled, or gave up on an assumption.
+    Skipped = 3,
+}
+
+impl TestState {
+    /// Every state, in order of code.
+    pub const ALL: &[TestState] =
+        &[TestState::Started, TestState::Passed, TestState::Failed, TestState::Skipped];
+}
+
+/// A `Throwable` of the program's.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Exception {
+    /// Its class, as Java spells it.
+    pub class: String,
+    /// The start of its message.
+    pub message: Option<String>,
+}
+
+impl fmt::Display for Exception {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.class)?;
+        self.message.iter().try_for_each(|message| write!(f, ": {message}"))
+    }
 }

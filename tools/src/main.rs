@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod recording;
 mod source;
 
 use std::env;
@@ -9,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{Status, check, count, info, parse, record, replay};
+use commands::{Status, agent_path, check, count, info, parse, record, replay};
 
 #[derive(Parser)]
 #[command(
@@ -30,6 +31,7 @@ enum Command {
     Count(count::Arguments),
     Parse(parse::Arguments),
     Check(check::Arguments),
+    AgentPath(agent_path::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -50,6 +52,7 @@ fn main() -> ExitCode {
         Command::Count(arguments) => count::run(arguments),
         Command::Parse(arguments) => parse::run(arguments),
         Command::Check(arguments) => check::run(arguments),
+        Command::AgentPath(arguments) => agent_path::run(arguments),
     };
     match outcome {
         Ok(status) => status.into(),

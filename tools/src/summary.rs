@@ -7,6 +7,7 @@ use serde::Serialize;
 use wiretap_history::{History, Kind, Note, PointScope, ThreadId, Threads};
 
 use crate::census::event_kinds;
+use crate::launch::Marks;
 use crate::printable::{shell_word, write_row};
 
 /// How many threads the text names; the JSON has them all.
@@ -39,6 +40,9 @@ pub struct Summary {
     exit_status: Option<i32>,
     inexact: Vec<Inexact>,
     skipped: u64,
+    halted: bool,
+    #[serde(flatten)]
+    marks: Marks,
 }
 
 #[derive(Debug, Serialize)]
@@ -69,6 +73,7 @@ impl Summary {
         let arguments = launch.arguments.iter().map(|argument| argument.display().to_string());
         let kinds: Vec<_> = event_kinds(header.kinds).iter().map(Kind::name).collect();
         let events = (!kinds.is_empty()).then(|| history.event_count());
+        let notes = history.notes()?;
         let mut summary = Summary {
             history: history.path().display().to_string(),
             recording: format!("{:032x}", header.recording),
@@ -99,8 +104,10 @@ impl Summary {
             exit_status: history.ending().and_then(|ending| ending.status),
             inexact: Vec::new(),
             skipped: 0,
+            halted: notes.contains(&Note::Halted),
+            marks: Marks::among(&notes),
         };
-        for note in history.notes()? {
+        for note in notes {
             match note {
                 Note::Thread { thread, name } => summary.threads.push(NamedThread { thread, name }),
                 Note::Inexact { point, reason } => summary.inexact.push(Inexact { point, reason }),
@@ -160,7 +167,9 @@ impl fmt::Display for Summary {
         row("points", &self.points)?;
         row("inputs", &self.inputs)?;
         match self.exit_status {
+            Some(status) if self.halted => row("exit status", &format_args!("{status}, by Runtime.halt"))?,
             Some(status) => row("exit status", &status)?,
+            None if self.halted => row("exit status", &"unknown: Runtime.halt ended the run")?,
             None if self.cut => row("exit status", &"none: the history was cut before the run ended")?,
             None => row("exit status", &"unknown")?,
         }
@@ -168,9 +177,10 @@ impl fmt::Display for Summary {
             row("inexact", &format_args!("from point {point}: {reason}"))?;
         }
         match self.skipped {
-            0 => row("skipped", &"nothing"),
-            count => row("skipped", &format_args!("{count} of the classes and methods; see skipped.txt")),
+            0 => row("skipped", &"nothing")?,
+            count => row("skipped", &format_args!("{count} of the classes and methods; see skipped.txt"))?,
         }
+        self.marks.rows().try_for_each(|(label, text)| row(label, &text))
     }
 }
 

@@ -4,8 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
 use super::wire::{Cursor, Put};
-use crate::Note;
 use crate::error::Flaw;
+use crate::{Exception, Note, TestState};
 
 const THREAD: u64 = 0;
 const VARIABLE: u64 = 1;
@@ -17,6 +17,8 @@ const INEXACT: u64 = 6;
 const PROGRESS: u64 = 7;
 const DEADLOCK: u64 = 8;
 const HALTED: u64 = 9;
+const TEST: u64 = 10;
+const UNCAUGHT: u64 = 11;
 
 pub fn encode(note: &Note, out: &mut impl Put) {
     let mut body = Vec::new();
@@ -60,6 +62,20 @@ pub fn encode(note: &Note, out: &mut impl Put) {
             body.put_list(threads.iter(), |body, thread| body.put_number(*thread));
         }
         Note::Halted => body.put_number(HALTED),
+        Note::Test { thread, point, name, state, exception } => {
+            body.put_number(TEST);
+            body.put_number(*thread);
+            body.put_number(*point);
+            body.put_bytes(name);
+            body.put_number(*state as u8);
+            body.put_option(exception.as_ref(), put_exception);
+        }
+        Note::Uncaught { thread, point, exception } => {
+            body.put_number(UNCAUGHT);
+            body.put_number(*thread);
+            body.put_number(*point);
+            put_exception(&mut body, exception);
+        }
     }
     out.put_bytes(body);
 }
@@ -78,10 +94,27 @@ pub fn decode(from: &mut Cursor) -> Result<Option<Note>, Flaw> {
         PROGRESS => Note::Progress(body.number()?),
         DEADLOCK => Note::Deadlock { point: body.number()?, threads: body.list(Cursor::number)? },
         HALTED => Note::Halted,
+        TEST => {
+            let (thread, point, name) = (body.number()?, body.number()?, body.string()?);
+            let Some(&state) = TestState::ALL.get(body.number::<usize>()?) else { return Ok(None) };
+            Note::Test { thread, point, name, state, exception: body.option(exception)? }
+        }
+        UNCAUGHT => {
+            Note::Uncaught { thread: body.number()?, point: body.number()?, exception: exception(&mut body)? }
+        }
         _ => return Ok(None),
     }))
 }
 
 fn os_string(from: &mut Cursor) -> Result<OsString, Flaw> {
     Ok(OsStr::from_bytes(from.bytes()?).into())
+}
+
+fn put_exception(out: &mut Vec<u8>, exception: &Exception) {
+    out.put_bytes(&exception.class);
+    out.put_option(exception.message.as_ref(), Put::put_bytes);
+}
+
+fn exception(from: &mut Cursor) -> Result<Exception, Flaw> {
+    Ok(Exception { class: from.string()?, message: from.option(Cursor::string)? })
 }

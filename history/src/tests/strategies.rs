@@ -110,6 +110,10 @@ fn input() -> impl Strategy<Value = (Source, i64, Vec<u8>)> {
     (source, number().prop_map(|number| number as i64), bytes)
 }
 
+fn exception() -> impl Strategy<Value = Exception> {
+    (string(), option::of(string())).prop_map(|(class, message)| Exception { class, message })
+}
+
 fn note() -> impl Strategy<Value = Note> {
     let os_string = || vec(any::<u8>(), 0..10).prop_map(OsString::from_vec);
     prop_oneof![
@@ -117,6 +121,14 @@ fn note() -> impl Strategy<Value = Note> {
         (os_string(), option::of(os_string())).prop_map(|(name, value)| Note::Variable { name, value }),
         Just(Note::WholeEnvironment),
         Just(Note::Halted),
+        (id(), number(), string(), select(TestState::ALL), option::of(exception())).prop_map(
+            |(thread, point, name, state, exception)| Note::Test { thread, point, name, state, exception }
+        ),
+        (id(), number(), exception()).prop_map(|(thread, point, exception)| Note::Uncaught {
+            thread,
+            point,
+            exception
+        }),
         number().prop_map(Note::Progress),
         (number(), vec(id(), 0..4)).prop_map(|(point, threads)| Note::Deadlock { point, threads }),
         string().prop_map(Note::ExposedClass),

@@ -1,5 +1,6 @@
 //! A file for each subcommand: its arguments, its help and its exit status.
 
+pub mod agent_path;
 pub mod check;
 pub mod count;
 pub mod info;
@@ -17,6 +18,7 @@ pub enum Status {
     Findings = 1,
     BadInput = 2,
     Undecided = 3,
+    TimedOut = 124,
     CannotRun = 125,
 }
 

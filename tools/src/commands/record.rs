@@ -1,18 +1,25 @@
 use std::ffi::OsString;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
-use anyhow::Result;
-use wiretap_tools::launch::{Agent, find_library, recording_command};
+use anyhow::{Context, Result};
+use wiretap_tools::launch::{Agent, find_library, is_java, recording_command};
 
 use super::{Status, exec};
+use crate::recording::{End, Keep, Plan, Results, exit_like};
+
+const DEFAULT_FOLDER: &str = "_wiretap";
 
 /// Run a program under the agent
 ///
-/// A command other than `java` gets the agent through JAVA_TOOL_OPTIONS, and each JVM that it starts writes to
-/// a sub-folder of its own. Exits as the program does, or with 125 if it cannot be started.
+/// The command may be `java`, a build tool or a script. Each JVM that the latter two start is recorded in a
+/// sub-folder of its own, except a build tool's own, and each failure is printed with the command that replays
+/// it. Exits as the program does, or with 124 after a timeout, and 125 if it cannot be started.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  wiretap-tools record --recorder BinaryHistoryLogger -- java -jar app.jar"
+    after_help = "Example:\n  wiretap-tools record --recorder BinaryHistoryLogger -- java -jar app.jar\n  \
+                  wiretap-tools record --until-failure 200 --keep failed -- mvn test"
 )]
 pub struct Arguments {
     /// The recorders to run [default: record just enough to replay]
@@ -27,6 +34,15 @@ pub struct Arguments {
     /// Any other option of the agent; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     option: Vec<(String, String)>,
+    /// Run the command up to N times, and stop at its first failure
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    until_failure: Option<u32>,
+    /// Which recordings to keep
+    #[arg(long, value_enum, value_name = "WHICH", default_value_t = Keep::All)]
+    keep: Keep,
+    /// End a run that takes longer, with every process that it started
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -38,19 +54,43 @@ fn key_and_value(option: &str) -> Result<(String, String), &'static str> {
     Ok((key.to_owned(), value.to_owned()))
 }
 
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+}
+
 pub fn run(arguments: Arguments) -> Result<Status> {
-    let mut agent = Agent::new(&find_library()?)?;
-    agent.set_recorders(&arguments.recorder);
-    if let Some(folder) = arguments.out {
-        // A script may start its JVMs in other directories.
-        agent.set("outfolder", path::absolute(folder)?);
+    let Arguments { recorder, out, seed, mut option, until_failure, keep, timeout, command } = arguments;
+    let (program, its_arguments) = command.split_first().expect("clap requires a command");
+    let out = out.or_else(|| {
+        let index = option.iter().position(|(key, _)| key.eq_ignore_ascii_case("outfolder"))?;
+        Some(option.remove(index).1.into())
+    });
+    // A script may start its JVMs in other directories.
+    let absolute = |folder: &Path| path::absolute(folder).context("cannot use the output folder");
+    let command_writing_to = |folder: Option<&Path>| -> Result<Command> {
+        let mut agent = Agent::new(&find_library()?)?;
+        agent.set_recorders(&recorder);
+        if let Some(folder) = folder {
+            agent.set("outfolder", absolute(folder)?);
+        }
+        if let Some(seed) = seed {
+            agent.set("seed", seed.to_string());
+        }
+        for (key, value) in &option {
+            agent.set(key, value);
+        }
+        Ok(recording_command(agent, program, its_arguments))
+    };
+
+    let is_one_jvm = is_java(program);
+    if is_one_jvm && until_failure.is_none() && keep == Keep::All && timeout.is_none() {
+        return Err(exec(command_writing_to(out.as_deref())?));
     }
-    if let Some(seed) = arguments.seed {
-        agent.set("seed", seed.to_string());
+    let results = Results::claim(out.as_deref().unwrap_or(Path::new(DEFAULT_FOLDER)), is_one_jvm)?;
+    let command = command_writing_to(Some(results.path()))?;
+    match (Plan { until_failure, keep, timeout }).run(command, &results)? {
+        End::TimedOut => Ok(Status::TimedOut),
+        End::Exited(status) => exit_like(status),
     }
-    for (key, value) in &arguments.option {
-        agent.set(key, value);
-    }
-    let (program, its_arguments) = arguments.command.split_first().expect("clap requires a command");
-    Err(exec(recording_command(agent, program, its_arguments)))
 }

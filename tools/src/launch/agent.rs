@@ -7,12 +7,17 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::embedded;
+
 const LIBRARY_PATH: &str = if cfg!(target_os = "macos") { "DYLD_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" };
 const SYSTEM_FOLDERS: [&str; 2] = ["/usr/local/lib", "/usr/lib"];
 
-/// The absolute path of the agent: beside this executable, or else on the library path.
+/// The absolute path of the agent: the one that this executable carries, or else one beside it or on the library path.
 pub fn find_library() -> Result<PathBuf> {
     let name = format!("{}wiretap{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
+    if !embedded::LIBRARY.is_empty() {
+        return embedded::unpack(&name);
+    }
     let executable = env::current_exe().and_then(|path| path.canonicalize());
     let beside = executable.context("cannot find this executable")?.with_file_name(&name);
     let library_path = env::var_os(LIBRARY_PATH).unwrap_or_default();

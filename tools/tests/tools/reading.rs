@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use wiretap_history::Kind::*;
-use wiretap_history::{Event, Kinds, Note, Threads};
+use wiretap_history::{Event, Exception, Kinds, Note, TestState, Threads};
 
 use crate::program::{HOSTILE, Program, bare};
 use crate::sandbox::{Outcome, Recording, Sandbox};
@@ -100,6 +100,40 @@ fn info_describes_the_run() {
     for (key, value) in expected.as_object().unwrap() {
         assert_eq!(&info[key], value, "{key}");
     }
+}
+
+#[test]
+fn info_lists_tests_and_how_the_run_went_wrong() {
+    let exception = Exception { class: "a.Oops".into(), message: Some("two\nlines".into()) };
+    let test = |thread, point, name: &str, state| {
+        let exception = (state == TestState::Failed).then(|| exception.clone());
+        Note::Test { thread, point, name: name.into(), state, exception }
+    };
+    let notes = vec![
+        test(1, 1, "T#rows", TestState::Started),
+        test(2, 2, "T#rows", TestState::Started),
+        test(1, 3, "T#rows", TestState::Failed),
+        test(0, 4, "T#off", TestState::Skipped),
+        Note::Uncaught { thread: 3, point: 5, exception: exception.clone() },
+        Note::Deadlock { point: 6, threads: vec![0, 2] },
+        Note::Halted,
+    ];
+    let sandbox = Sandbox::with(Recording { notes, ..transfer() });
+    let expected = r"tests        1 unfinished, 1 failed, 1 skipped
+failed       T#rows (t1, points 1 to 3): a.Oops: two\u000alines
+unfinished   T#rows (t2, point 2)
+skipped      T#off (t0, point 4)
+uncaught     in t3 at point 5: a.Oops: two\u000alines
+deadlock     at point 6: t0 waits for t2 waits for t0
+";
+    sandbox.run("info").exits(0).prints(expected).prints("0, by Runtime.halt\n");
+    let info = sandbox.run("info --json").json();
+    let failed = json!({
+        "name": "T#rows", "outcome": "failed", "thread": 1, "start": 1, "end": 3,
+        "exception": {"class": "a.Oops", "message": "two\nlines"},
+    });
+    assert_eq!((&info["tests"][0], &info["tests"][1]["outcome"]), (&failed, &json!("unfinished")));
+    assert_eq!((&info["deadlock"], &info["halted"]), (&json!({"point": 6, "threads": [0, 2]}), &json!(true)));
 }
 
 #[test]
