@@ -23,8 +23,6 @@ const TOOLS: &[&str] = &[
     "ant-launcher*.jar",
     "xsbt.boot.Boot",
     "sbt-launch*.jar",
-    "mill.*Main",
-    "bloop.*Server",
     "org.jetbrains.kotlin.daemon.KotlinCompileDaemon",
 ];
 

@@ -36,7 +36,11 @@ fn constant(env: Env, object: Object, name: &str) -> Option<String> {
 
 /// The object's class, as Java spells it.
 pub fn class_of(env: Env, object: Object) -> String {
-    agent().jvmti.class_name(env.class_of(object)).replace('/', ".")
+    java_name(env.class_of(object))
+}
+
+fn java_name(class: Object) -> String {
+    agent().jvmti.class_name(class).replace('/', ".")
 }
 
 /// The message that an exception was made with. Its `getMessage` may be the program's own code.
@@ -120,12 +124,14 @@ pub fn testng<'e>(env: Env<'e>, result: Object) -> Option<Report<'e>> {
         STARTED => Started,
         _ => return None,
     };
-    let method = field(env, result, "m_method").and_then(|method| text(env, method, "m_methodName"));
-    let method = method.or_else(|| text(env, result, "m_name"))?;
-    let class = text(env, result, "m_instanceName").map(|class| class + "#").unwrap_or_default();
+    // The result's own names come second, since a test's `toString` may change them as it runs.
+    let method = field(env, result, "m_method")?;
+    let class = field(env, method, "m_testClass").and_then(|class| field(env, class, "m_testClass"));
+    let class = class.map(java_name).or_else(|| text(env, result, "m_instanceName"))?;
+    let method = text(env, method, "m_methodName").or_else(|| text(env, result, "m_name"))?;
     // A test that expects an exception passes with one.
     let thrown = field(env, result, "m_throwable").filter(|_| matches!(state, Failed | Skipped));
-    Some(Report { name: class + &method, step: Step::Is(state), thrown })
+    Some(Report { name: format!("{class}#{method}"), step: Step::Is(state), thrown })
 }
 
 /// Reads the result of a `@Before...` or `@After...` method, which is of interest only if it failed.

@@ -2,6 +2,12 @@ import org.testng.annotations.AfterClass;
 import org.testng.annotations.Test;
 
 public class TestNgCases {
+  /** TestNG names its results by this. */
+  @Override
+  public String toString() {
+    return "cases at " + System.nanoTime();
+  }
+
   @Test(expectedExceptions = ArithmeticException.class)
   public void passes() {
     throw new ArithmeticException();

@@ -97,7 +97,7 @@ fn testng() -> Result<()> {
         "TestNgCases#tearDown failed java.lang.IllegalStateException no server",
     ];
     let found = outcomes_of("org.testng.TestNG -testclass", "TestNgCases", &["testng", "jcommander"])?;
-    // Its reason quotes an identity hash.
+    // Its reason quotes the test instance.
     assert!(found[0].starts_with("TestNgCases#depends skipped"), "{found:?}");
     assert_eq!(found[1..], expected);
     Ok(())
