@@ -16,14 +16,15 @@ fn main() {
     let target: &[&str] =
         if version.stderr.windows(8).any(|text| text == b"javac 1.") { &[] } else { &["--release", "8"] };
 
-    let shim = fs::read_dir(sources.join("java/lang")).expect("the shim's sources");
+    let list = |package| fs::read_dir(sources.join(package)).expect("the shim's sources");
+    let shim = ["java/lang", "java/lang/ref"].into_iter().flat_map(list);
     let status = Command::new(&javac)
         .args(target)
         .args(["-Xlint:all,-options", "-Werror", "-g:none", "-encoding", "UTF-8", "-sourcepath"])
         .arg(sources)
         .arg("-d")
         .arg(PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR")))
-        .args(shim.map(|entry| entry.expect("a source file").path()))
+        .args(shim.map(|entry| entry.expect("a source file").path()).filter(|path| path.is_file()))
         .status()
         .expect("javac started a moment ago");
     assert!(status.success(), "the shim does not compile");

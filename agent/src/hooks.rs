@@ -4,7 +4,7 @@ use wiretap_history::{Kind, Kinds};
 
 use crate::classes::{self, exposure};
 use crate::jvm::{Handler, Method};
-use crate::replay::{blocking, hashes, inputs, io, member_order};
+use crate::replay::{arrivals, blocking, checked_io as io, figures, hashes, member_order, system};
 use crate::{Agent, agent, threads};
 
 /// When a wrapper is needed.
@@ -14,6 +14,10 @@ enum Need {
     Since(u32),
     /// If threads take turns.
     Serial,
+    /// If they do, under `InputScope::Served`.
+    Served,
+    /// If they do, under `InputScope::Checked`.
+    Checked,
     /// If threads take turns, or any of these events is wanted.
     SerialOr(&'static [Kind]),
     /// If this event is wanted.
@@ -24,6 +28,7 @@ use Need::*;
 const OBJECT: &str = "java/lang/Object";
 const THREAD: &str = "java/lang/Thread";
 const UNSAFE: &str = "sun/misc/Unsafe jdk/internal/misc/Unsafe";
+const SIGNAL: &str = "sun/misc/Signal jdk/internal/misc/Signal";
 const FILE_STREAMS: &str = "java/io/FileInputStream java/io/RandomAccessFile";
 const DISPATCHERS: &str = "sun/nio/ch/FileDispatcherImpl sun/nio/ch/UnixFileDispatcherImpl sun/nio/ch/SocketDispatcher \
                            sun/nio/ch/DatagramDispatcher";
@@ -50,39 +55,52 @@ const HOOKS: &[(&str, &str, Need, Handler)] = &[
     (OBJECT, "hashCode", Serial, hashes::of_receiver),
     ("java/lang/System", "identityHashCode", Serial, hashes::of_argument),
     ("java/lang/Class", "getDeclaredMethods0 getDeclaredConstructors0", Serial, member_order::listed),
-    ("java/lang/System", "nanoTime", Serial, inputs::nano_time),
-    ("java/lang/System", "currentTimeMillis", Serial, inputs::current_time_millis),
-    ("jdk/internal/misc/VM", "getNanoTimeAdjustment", Serial, inputs::instant),
-    ("java/lang/Runtime", "availableProcessors freeMemory totalMemory maxMemory", Serial, inputs::figure),
-    ("java/lang/ProcessHandleImpl", "getCurrentPid0 isAlive0", Serial, inputs::figure),
-    ("sun/management/VMManagementImpl", "getProcessId getStartupTime getUptime0", Serial, inputs::figure),
-    ("sun/management/ThreadImpl", "getThreadTotalCpuTime0 getThreadUserCpuTime0", Serial, inputs::figure),
-    ("sun/management/GarbageCollectorImpl", "getCollectionCount getCollectionTime", Serial, inputs::figure),
-    ("java/io/UnixFileSystem", "getLastModifiedTime getLastModifiedTime0 getSpace getSpace0", Serial, inputs::figure),
+    ("java/lang/System", "nanoTime", Serial, figures::nano_time),
+    ("java/lang/System", "currentTimeMillis", Serial, figures::current_time_millis),
+    ("jdk/internal/misc/VM", "getNanoTimeAdjustment", Serial, figures::instant),
+    ("java/lang/Runtime", "availableProcessors freeMemory totalMemory maxMemory", Serial, figures::figure),
+    ("sun/management/VMManagementImpl", "getProcessId getStartupTime getUptime0", Serial, figures::figure),
+    ("sun/management/ThreadImpl", "getThreadTotalCpuTime0 getThreadUserCpuTime0", Serial, figures::figure),
+    ("sun/management/GarbageCollectorImpl", "getCollectionCount getCollectionTime", Serial, figures::figure),
 
-    ("java/io/FileInputStream", "read0", Serial, io::stream_read_byte),
-    ("java/io/FileInputStream", "readBytes", Serial, io::stream_read),
-    ("java/io/RandomAccessFile", "read0", Serial, io::file_read_byte),
-    ("java/io/RandomAccessFile", "readBytes readBytes0", Serial, io::file_read),
-    ("java/io/FileOutputStream", "write writeBytes", Serial, io::stream_write),
-    (FILE_STREAMS, "length length0", Serial, io::metadata),
-    ("java/io/UnixFileSystem", "getBooleanAttributes0 getLength getLength0", Serial, io::metadata),
-    (DISPATCHERS, "size0", Serial, io::metadata),
-    (DISPATCHERS, "read0 pread0", Serial, io::channel_read),
-    (DISPATCHERS, "readv0 write0 writev0", Serial, io::channel_transfer),
-    (DISPATCHERS, "lock0", Serial, io::may_block),
-    ("java/net/SocketInputStream", "socketRead0", Serial, io::socket_read),
-    ("java/net/SocketOutputStream", "socketWrite0", Serial, io::may_block),
-    ("java/net/PlainSocketImpl", "socketAccept socketConnect", Serial, io::may_block),
-    ("java/net/PlainDatagramSocketImpl", "receive0 peek peekData", Serial, io::may_block),
-    ("java/net/Inet4AddressImpl java/net/Inet6AddressImpl", "lookupAllHostAddr getHostByAddr isReachable0", Serial, io::may_block),
-    ("sun/nio/ch/Net sun/nio/ch/UnixDomainSockets", "accept accept0 connect0 poll pollConnect", Serial, io::may_block),
-    ("sun/nio/ch/ServerSocketChannelImpl sun/nio/ch/SocketChannelImpl", "accept0 checkConnect", Serial, io::may_block),
-    ("sun/nio/ch/DatagramChannelImpl", "receive0", Serial, io::may_block),
-    ("sun/nio/ch/EPoll sun/nio/ch/EPollArrayWrapper", "wait epollWait", Serial, io::may_block),
-    ("sun/nio/ch/KQueue sun/nio/ch/PollSelectorImpl sun/nio/ch/PollArrayWrapper", "poll poll0", Serial, io::may_block),
-    ("sun/nio/fs/LinuxWatchService", "poll", Serial, io::may_block),
-    ("java/lang/ProcessHandleImpl java/lang/UNIXProcess", "waitForProcessExit waitForProcessExit0", Serial, io::may_block),
+    ("sun/management/VMManagementImpl", "getTotalThreadCount getLiveThreadCount getPeakThreadCount getDaemonThreadCount \
+                                         getTotalClassCount getUnloadedClassCount getTotalCompileTime \
+                                         getAvailableProcessors", Served, figures::figure),
+    ("sun/management/ThreadImpl", "getThreadAllocatedMemory0 getTotalThreadAllocatedMemory0", Served, figures::figure),
+    ("sun/misc/Perf jdk/internal/perf/Perf", "highResCounter", Served, figures::figure),
+    ("sun/management/MemoryImpl", "getMemoryUsage0", Served, figures::memory_usage),
+    ("sun/management/MemoryPoolImpl", "getUsage0 getPeakUsage0 getCollectionUsage0", Served, figures::memory_usage),
+    (UNSAFE, "getLoadAverage getLoadAverage0", Served, figures::load_average),
+    ("sun/management/VMManagementImpl jdk/internal/misc/VM", "getVmArguments0 getRuntimeArguments", Served, figures::jvm_options),
+    (SIGNAL, "handle0", Served, figures::figure),
+    (SIGNAL, "raise0", Served, arrivals::raise),
+    ("java/lang/ProcessImpl java/lang/UNIXProcess", "forkAndExec", Served, system::spawn),
+
+    ("java/lang/ProcessHandleImpl", "getCurrentPid0 isAlive0", Checked, figures::figure),
+    ("java/io/UnixFileSystem", "getLastModifiedTime getLastModifiedTime0 getSpace getSpace0", Checked, figures::figure),
+    ("java/io/FileInputStream", "read0", Checked, io::stream_read_byte),
+    ("java/io/FileInputStream", "readBytes", Checked, io::stream_read),
+    ("java/io/RandomAccessFile", "read0", Checked, io::file_read_byte),
+    ("java/io/RandomAccessFile", "readBytes readBytes0", Checked, io::file_read),
+    ("java/io/FileOutputStream", "write writeBytes", Checked, io::stream_write),
+    (FILE_STREAMS, "length length0", Checked, io::metadata),
+    ("java/io/UnixFileSystem", "getBooleanAttributes0 getLength getLength0", Checked, io::metadata),
+    (DISPATCHERS, "size0", Checked, io::metadata),
+    (DISPATCHERS, "read0 pread0", Checked, io::channel_read),
+    (DISPATCHERS, "readv0 write0 writev0", Checked, io::channel_transfer),
+    (DISPATCHERS, "lock0", Checked, io::may_block),
+    ("java/net/SocketInputStream", "socketRead0", Checked, io::socket_read),
+    ("java/net/SocketOutputStream", "socketWrite0", Checked, io::may_block),
+    ("java/net/PlainSocketImpl", "socketAccept socketConnect", Checked, io::may_block),
+    ("java/net/PlainDatagramSocketImpl", "receive0 peek peekData", Checked, io::may_block),
+    ("java/net/Inet4AddressImpl java/net/Inet6AddressImpl", "lookupAllHostAddr getHostByAddr isReachable0", Checked, io::may_block),
+    ("sun/nio/ch/Net sun/nio/ch/UnixDomainSockets", "accept accept0 connect0 poll pollConnect", Checked, io::may_block),
+    ("sun/nio/ch/ServerSocketChannelImpl sun/nio/ch/SocketChannelImpl", "accept0 checkConnect", Checked, io::may_block),
+    ("sun/nio/ch/DatagramChannelImpl", "receive0", Checked, io::may_block),
+    ("sun/nio/ch/EPoll sun/nio/ch/EPollArrayWrapper", "wait epollWait", Checked, io::may_block),
+    ("sun/nio/ch/KQueue sun/nio/ch/PollSelectorImpl sun/nio/ch/PollArrayWrapper", "poll poll0", Checked, io::may_block),
+    ("sun/nio/fs/LinuxWatchService", "poll", Checked, io::may_block),
+    ("java/lang/ProcessHandleImpl java/lang/UNIXProcess", "waitForProcessExit waitForProcessExit0", Checked, io::may_block),
 ];
 
 impl Need {
@@ -90,6 +108,8 @@ impl Need {
         match self {
             Since(release) => agent.release >= release,
             Serial => agent.serial.is_some(),
+            Served => agent.plan.serves_inputs,
+            Checked => agent.serial.is_some() && !agent.plan.serves_inputs,
             SerialOr(kinds) => agent.serial.is_some() || agent.plan.kinds.intersects(Kinds::of(kinds)),
             Event(kind) => agent.plan.kinds.contains(kind),
         }

@@ -13,6 +13,7 @@ mod output;
 mod platform;
 mod replay;
 mod shim;
+mod stacks;
 mod startup;
 mod threads;
 mod tuning;
@@ -54,7 +55,7 @@ struct Java {
     shim: shim::Shim,
     threads: threads::Fields,
     origins: classes::Origins,
-    descriptors: replay::io::Descriptors,
+    descriptors: replay::checked_io::Descriptors,
 }
 
 static AGENT: OnceLock<Agent> = OnceLock::new();

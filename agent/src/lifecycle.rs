@@ -24,7 +24,7 @@ fn start(env: Env, main: Object) -> Result<()> {
         shim: shim::Shim::define(env, &threads)?,
         threads,
         origins: classes::Origins::find(env).context("java.lang.ClassLoader lacks a field")?,
-        descriptors: replay::io::Descriptors::find(env).context("java.io lacks a field")?,
+        descriptors: replay::checked_io::Descriptors::find(env).context("java.io lacks a field")?,
     };
     agent.java.get_or_init(|| java);
     agent.thread_numbers.assign(env, main);

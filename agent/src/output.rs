@@ -9,7 +9,8 @@ use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use wiretap_history::{
-    Ending, FILE_NAME, Header, InputWriter, Note, NoteWriter, ScheduleWriter, Threads, Writer,
+    Ending, FILE_NAME, Header, InputScope, InputWriter, KeptWriter, Note, NoteWriter, ScheduleWriter,
+    Threads, Writer,
 };
 use wiretap_recorders::{Combined, Folder, Outputs};
 
@@ -36,6 +37,7 @@ pub struct Output {
 pub struct ReplayJournals {
     pub schedule: ScheduleWriter,
     pub inputs: InputWriter,
+    pub kept: Option<KeptWriter>,
 }
 
 impl Output {
@@ -78,8 +80,9 @@ impl Output {
             let (writer, mut journals) =
                 Writer::create(&path, header).with_context(|| path.display().to_string())?;
             if header.threads == Threads::Serial {
+                let kept = (header.inputs == InputScope::Served).then(|| writer.kept()).transpose()?;
                 replay_journals =
-                    Some(ReplayJournals { schedule: journals.schedule, inputs: journals.inputs });
+                    Some(ReplayJournals { schedule: journals.schedule, inputs: journals.inputs, kept });
             } else {
                 journals.schedule.close()?;
                 journals.inputs.close()?;
@@ -110,6 +113,14 @@ impl Output {
         }
     }
 
+    /// Appends to one of the history's journals. They all end at the first failure, so a replay gets that far.
+    #[inline]
+    pub fn log(&self, push: impl FnOnce() -> io::Result<()>) {
+        if !self.failed.load(Ordering::Relaxed) {
+            self.report(push());
+        }
+    }
+
     pub fn note(&self, note: &Note) {
         if let (Note::Skipped { what, reason }, Some(skipped)) = (note, &self.skipped) {
             let (line, (file, listed)) = (format!("{what}\t{reason}\n"), &mut *skipped.lock());
@@ -120,7 +131,7 @@ impl Output {
             listed.insert(line);
         }
         if let Some((_, notes)) = &self.history {
-            self.report(notes.lock().push(note));
+            self.log(|| notes.lock().push(note));
         }
     }
 
@@ -150,4 +161,11 @@ impl Output {
     pub fn report_panic(&self) {
         self.report(Err(io::Error::other("the agent failed")));
     }
+}
+
+/// Whether an error says that the disk, or the user's share of it, is full.
+pub fn is_lack_of_space(error: &anyhow::Error) -> bool {
+    use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge))
 }

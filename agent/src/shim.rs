@@ -9,6 +9,7 @@ use wiretap_history::{Event, Kind, ThreadId};
 
 use crate::events::{self, Lanes};
 use crate::jvm::{Argument, Env, Global, Handler, NativeCall, Object, StaticField, StaticMethod};
+use crate::replay::references::{self, Tickets};
 use crate::{agent, marks, replay, threads};
 
 const JAVA_6: u16 = 50;
@@ -20,6 +21,7 @@ const HEADROOM_LOCALS: u16 = 600;
 const TOO_MANY_LOCALS_FOR_C1: u16 = 12;
 
 struct ShimClass {
+    needed: fn() -> bool,
     bytes: &'static [u8],
     natives: &'static [(&'static CStr, &'static CStr, Handler)],
 }
@@ -30,9 +32,14 @@ macro_rules! compiled {
     };
 }
 
-/// A run with no buffered events needs only the first.
-const CLASSES: [ShimClass; 3] = [
+/// The places of some classes in `CLASSES`.
+const PROBES: usize = 0;
+const IDS: usize = 2;
+const TICKET: usize = 4;
+
+const CLASSES: [ShimClass; 5] = [
     ShimClass {
+        needed: || true,
         bytes: compiled!("Wiretap"),
         natives: &[
             (c"entered", c"(I)V", events::first_entry),
@@ -45,12 +52,17 @@ const CLASSES: [ShimClass; 3] = [
             (c"finalizerMade", c"(Ljava/lang/Object;Ljava/lang/Object;)V", replay::finalizers::made),
             (c"finalizerBegins", c"(Ljava/lang/Object;)V", replay::finalizers::begins),
             (c"finalizerEnds", c"()V", replay::finalizers::ends),
+            (c"awaitFinalizers", c"()V", replay::finalizers::await_all),
+            (c"threadMade", c"(Ljava/lang/Object;)V", replay::figures::thread_made),
+            (c"signalArrives", c"(I)V", replay::arrivals::signal_arrives),
+            (c"signalDispatched", c"()V", replay::arrivals::signal_dispatched),
             (c"testEvent", c"(Ljava/lang/Object;Ljava/lang/Object;I)V", marks::test_event),
             (c"uncaught", c"(Ljava/lang/Object;)V", marks::uncaught),
             (c"callerClass", c"()Ljava/lang/Object;", caller_class),
         ],
     },
     ShimClass {
+        needed: || agent().lanes.is_some(),
         bytes: compiled!("WiretapLane"),
         natives: &[
             (c"setting", c"(Ljava/lang/String;)J", setting),
@@ -60,14 +72,27 @@ const CLASSES: [ShimClass; 3] = [
         ],
     },
     ShimClass {
+        needed: || agent().lanes.is_some(),
         bytes: compiled!("WiretapIds"),
         natives: &[(c"tagged", c"(Ljava/lang/Object;J)J", Lanes::native_tagged)],
+    },
+    ShimClass { needed: || agent().plan.serves_inputs, bytes: compiled!("ref/WiretapQueue"), natives: &[] },
+    ShimClass {
+        needed: || agent().plan.serves_inputs,
+        bytes: compiled!("ref/WiretapTicket"),
+        natives: &[
+            (c"plan", c"()J", references::plan),
+            (c"collected", c"()V", references::collected),
+            (c"seenCleared", c"(Ljava/lang/Object;JJ)Z", references::seen_cleared),
+            (c"clear", c"(Ljava/lang/Object;)V", references::clear),
+            (c"cleanerMade", c"()V", references::cleaner_made),
+        ],
     },
 ];
 
 /// What `link` and `setting` need while the shim initialises itself.
 struct Defined {
-    classes: Vec<Global>,
+    classes: Vec<Option<Global>>,
     thread_id_offset: usize,
 }
 
@@ -78,6 +103,7 @@ pub struct Shim {
     pub holder: StaticField<Global>,
     pub points: StaticField<i64>,
     pub limit: StaticField<i64>,
+    pub tickets: Option<Tickets>,
     mark: StaticMethod,
     value: StaticMethod,
     monitor: StaticMethod,
@@ -86,20 +112,25 @@ pub struct Shim {
 
 impl Shim {
     pub fn define(env: Env, threads: &threads::Fields) -> Result<Shim> {
-        let needed = if agent().lanes.is_some() { &CLASSES[..] } else { &CLASSES[..1] };
-        let mut classes = Vec::new();
-        for class in needed {
+        let define = |class: &ShimClass| {
             let defined = env.define_class(&adapt(class.bytes, agent().release)?);
-            classes.push(env.global(defined.context("the JVM refused the shim")?));
-        }
+            Ok(env.global(defined.context("the JVM refused the shim")?))
+        };
+        let classes = CLASSES.iter().map(|class| (class.needed)().then(|| define(class)).transpose());
+        let classes = classes.collect::<Result<_>>()?;
         let classes =
             &DEFINED.get_or_init(|| Defined { classes, thread_id_offset: threads.id_offset() }).classes;
-        let (probes, ids) = (classes[0].get(), classes.get(2).map(Global::get));
+        let [probes, ids, ticket] = [PROBES, IDS, TICKET].map(|at| classes[at].as_ref().map(Global::get));
         let members = || {
+            let probes = probes?;
             Some(Shim {
                 holder: env.static_field(probes, c"holder", c"Ljava/lang/Thread;")?,
                 points: env.static_field(probes, c"points", c"J")?,
                 limit: env.static_field(probes, c"limit", c"J")?,
+                tickets: match ticket {
+                    Some(ticket) => Some(Tickets::find(env, ticket, replay::serial().is_replay())?),
+                    None => None,
+                },
                 mark: env.static_method(probes, c"mark", c"(I)V")?,
                 value: env.static_method(probes, c"value", c"(JI)V")?,
                 monitor: env.static_method(probes, c"monitor", c"(Ljava/lang/Object;IZ)V")?,
@@ -151,6 +182,7 @@ fn tag(kind: Kind) -> Argument<'static> {
 pub fn link(env: Env) {
     let defined = DEFINED.get().expect("the shim is defined before it is initialised");
     for (class, ShimClass { natives, .. }) in defined.classes.iter().zip(&CLASSES) {
+        let Some(class) = class else { continue };
         for &(name, descriptor, handler) in *natives {
             env.implement(class.get(), name, descriptor, handler).expect("the shim declares this method");
         }
@@ -194,8 +226,14 @@ pub fn adapt(compiled: &[u8], release: u32) -> Result<Vec<u8>> {
     let hidden =
         if release < 13 { "java/lang/invoke/LambdaForm$Hidden" } else { "jdk/internal/vm/annotation/Hidden" };
     let mut bytes = compiled.to_vec();
-    for form in ["{}", "L{};", "()L{};"] {
-        rename(&mut bytes, &form.replace("{}", "wiretap/jdk/Unsafe"), &form.replace("{}", unsafe_class));
+    for (stand_in, real) in [
+        ("wiretap/jdk/Unsafe", unsafe_class),
+        ("wiretap/jdk/Reference", "java/lang/ref/Reference"),
+        ("wiretap/jdk/ReferenceQueue", "java/lang/ref/ReferenceQueue"),
+    ] {
+        for form in ["{}", "L{};", "()L{};", "(Ljava/lang/Object;L{};)V"] {
+            rename(&mut bytes, &form.replace("{}", stand_in), &form.replace("{}", real));
+        }
     }
     for name in ["ForceInline", "DontInline", "Stable"] {
         rename(&mut bytes, &format!("Lwiretap/jdk/{name};"), &format!("L{annotations}/{name};"));

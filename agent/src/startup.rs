@@ -2,26 +2,26 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::sync::OnceLock;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail, ensure};
-use wiretap_history::{Header, History, Kind, Kinds, Launch, PointScope, Threads};
+use wiretap_history::{
+    Header, History, InputScope, Kind, Kinds, Launch, OPTION_VARIABLES, PointScope, Threads, is_agent_flag,
+    option_words,
+};
 
 use crate::jvm::{Capabilities, HotSpot, Jvmti, Notification, Vm};
 use crate::options::Options;
-use crate::output::Output;
+use crate::output::{self, Output};
 use crate::wiretaps::{Plan, jdk};
 use crate::{
-    AGENT, Agent, FAILED, build_tools, classes, debug, events, platform, replay, stop, threads, tuning,
+    AGENT, Agent, FAILED, build_tools, classes, debug, events, platform, replay, stop, tell, threads, tuning,
 };
 
-/// Variables through which every JVM of a build or a shell gets the same options.
-const OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
-/// The other variables that change what a JVM does.
-const JVM_VARIABLES: [&str; 7] =
-    ["CLASSPATH", "LD_LIBRARY_PATH", "LANG", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "TZ"];
+/// Besides those that hold options, the variables that change what a JVM does.
+const JVM_VARIABLES: [&str; 8] =
+    ["CLASSPATH", "LD_LIBRARY_PATH", "LD_PRELOAD", "LANG", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "TZ"];
 
 pub fn load(vm: Vm, options: &[u8]) {
     if let Err(error) = try_load(vm, options) {
@@ -44,26 +44,40 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
 
     let recorded = options.replay.as_deref().map(History::open).transpose()?;
     let header = header(jvmti, &options, recorded.as_ref())?;
-    let (output, journals) = Output::open(&options, &header, is_shared())?;
-    let plan = Plan {
-        kinds: output.recorders.accepts(),
-        receivers: output.recorders.needs_receivers(),
-        points: is_serial.then_some(header.points),
-    };
-    let buffers_events = output.recorders.accepts_buffered() != Kinds::NONE;
-
     let release = jvmti.release();
     let hotspot = HotSpot::locate(jvmti);
     let sees_internals = hotspot.as_ref().is_some_and(HotSpot::can_name_methods);
-    if (is_serial || buffers_events) && !sees_internals {
+    let wants_first_entries_only =
+        options.recorders.iter().all(|recorder| recorder.name == "ReachableMethods");
+    if (is_serial || !wants_first_entries_only) && !sees_internals {
         bail!(
             "{} is not a 64-bit HotSpot JVM of JDK 8 to {}, so only recorder=ReachableMethods works on it",
             header.jvm,
             HotSpot::NEWEST_RELEASE
         );
     }
+
+    platform::survive_file_size_limit();
+    let (output, mut journals) = match Output::open(&options, &header, is_shared()) {
+        Err(error) if recorded.is_none() && output::is_lack_of_space(&error) => {
+            tell(format!("cannot write, so this run is not recorded: {error:#}"));
+            return Ok(());
+        }
+        opened => opened?,
+    };
+    let kept = journals.as_mut().and_then(|journals| journals.kept.take());
+    let plan = Plan {
+        kinds: output.recorders.accepts(),
+        receivers: output.recorders.needs_receivers(),
+        points: is_serial.then_some(header.points),
+        serves_inputs: is_serial && header.inputs == InputScope::Served,
+    };
+    let buffers_events = output.recorders.accepts_buffered() != Kinds::NONE;
     if let Some(hotspot) = &hotspot {
         tuning::apply(hotspot, plan);
+        if recorded.as_ref().is_some_and(|history| plan.serves_inputs && history.ending().is_none()) {
+            tuning::crash_quietly(hotspot);
+        }
     }
 
     let follows_threads = is_serial || buffers_events;
@@ -96,13 +110,19 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
             .transpose()?,
         thread_numbers: threads::Numbers::default(),
         serial: match is_serial {
-            true => Some(replay::Serial::new(header.seed, journals, recorded, buffers_events, new_tags)?),
+            true => {
+                Some(replay::Serial::new(header.seed, journals, recorded.clone(), buffers_events, new_tags)?)
+            }
             false => None,
         },
         java: OnceLock::new(),
     };
     AGENT.get_or_init(|| agent).output.start()?;
     platform::watch_exit();
+    if plan.serves_inputs {
+        replay::system::start(jvmti, &header, recorded.as_ref(), kept)?;
+        recorded.as_ref().map(|history| replay::environment::restore(jvmti, history)).transpose()?;
+    }
     debug::load(vm, &options)?;
 
     use Notification::*;
@@ -133,8 +153,8 @@ fn own_properties(jvmti: Jvmti) -> Vec<(String, Vec<u8>)> {
 
 /// Whether the agent came through the environment, as it then does for other JVMs too.
 fn is_shared() -> bool {
-    let names_agent = |flags: &str| flags.split("-agent").skip(1).any(|flag| flag.contains("wiretap"));
-    OPTION_VARIABLES.iter().filter_map(env::var_os).any(|flags| names_agent(&flags.to_string_lossy()))
+    let names_agent = |flags: OsString| option_words(&flags).any(|word| is_agent_flag(&word.meaning));
+    OPTION_VARIABLES.iter().filter_map(env::var_os).any(names_agent)
 }
 
 /// The header of this run's history, whether or not it writes one.
@@ -164,7 +184,7 @@ fn header(jvmti: Jvmti, options: &Options, recorded: Option<&History>) -> Result
     let mut random = fastrand::Rng::with_seed(
         now.as_nanos() as u64 ^ u64::from(std::process::id()) << 40 ^ fastrand::u64(..),
     );
-    let path_property = |name| OsString::from_vec(jvmti.property(name).unwrap_or_default().into_bytes());
+    let serves_inputs = cfg!(target_os = "linux") && options.threads() == Threads::Serial;
     let variables = OPTION_VARIABLES.iter().chain(&JVM_VARIABLES);
     Ok(Header {
         recording: random.u128(..),
@@ -178,15 +198,15 @@ fn header(jvmti: Jvmti, options: &Options, recorded: Option<&History>) -> Result
             arguments: platform::arguments(),
             directory: env::current_dir().context("cannot tell the working directory")?,
             environment: variables.map(|name| (name.into(), env::var_os(name))).collect(),
-            java_home: path_property(c"java.home").into(),
-            class_path: path_property(c"java.class.path"),
+            java_home: jvmti.path_property(c"java.home").into(),
+            class_path: jvmti.path_property(c"java.class.path"),
         },
         threads: options.threads(),
         // Short enough to type again.
         seed: options.seed.unwrap_or_else(|| random.u32(..).into()),
         points: options.points.unwrap_or(PointScope::Default),
         kinds,
-        inputs: Default::default(),
-        keeps_files: false,
+        inputs: if serves_inputs { InputScope::Served } else { InputScope::Checked },
+        keeps_files: serves_inputs && !options.omits_classes,
     })
 }

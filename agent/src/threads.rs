@@ -1,11 +1,14 @@
 //! Java threads: their fields, their numbers, and their fork, begin, end and join events.
 
+use std::ffi::CStr;
+use std::sync::atomic::{AtomicI64, Ordering};
+
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use wiretap_history::{Kind, Note, ThreadId};
 
 use crate::agent;
-use crate::jvm::{Env, Field, Global, NativeCall, Object};
+use crate::jvm::{Argument, Env, Field, Global, NativeCall, Object};
 
 /// The fields of `java.lang.Thread`. Its methods may be the program's own code, so the agent calls none.
 pub struct Fields {
@@ -13,6 +16,7 @@ pub struct Fields {
     virtual_class: Option<Global>,
     id: Field<i64>,
     native_thread: Field<i64>,
+    blocker: Field<Global>,
     /// From JDK 19, the object that has the status.
     holder: Option<Field<Global>>,
     status: Field<i32>,
@@ -47,6 +51,7 @@ impl Fields {
                 .map(|c| env.global(c)),
             id: env.field(class, c"tid", c"J")?,
             native_thread: env.field(class, c"eetop", c"J")?,
+            blocker: env.field(class, c"parkBlocker", c"Ljava/lang/Object;")?,
             holder: has_holder
                 .then(|| env.field(class, c"holder", c"Ljava/lang/Thread$FieldHolder;"))
                 .flatten(),
@@ -61,6 +66,36 @@ impl Fields {
 
     pub fn set_id(&self, env: Env, thread: Object, id: i64) {
         self.id.set(env, thread, id);
+    }
+
+    /// Changes the id that the next new thread gets.
+    pub fn change_next_id(&self, env: Env, change: impl FnOnce(i64) -> i64) -> Option<()> {
+        if agent().release >= 19 {
+            let address =
+                env.static_method(self.class.get(), c"getNextThreadIdOffset", c"()J")?.call_long(env, [])?;
+            agent().hotspot().change_thread_id_counter(address, change);
+        } else {
+            let latest = env.static_field::<i64>(self.class.get(), c"threadSeqNumber", c"J")?;
+            latest.set(env, change(latest.get(env) + 1) - 1);
+        }
+        Some(())
+    }
+
+    /// Starts a thread of the agent's, and leaves the program's threads the ids that they have without it.
+    pub fn start_hidden(&self, env: Env, name: &CStr, body: fn(Env)) -> Option<()> {
+        static NEXT_ID: AtomicI64 = AtomicI64::new(i64::MAX);
+        let arguments = [agent().jvmti.system_thread_group(env)?, env.new_string(name)?];
+        let arguments = arguments.map(|object| Argument::Object(Some(object)));
+        let thread =
+            env.new_object(self.class.get(), c"(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", arguments)?;
+        self.change_next_id(env, |next| next - 1)?;
+        self.set_id(env, thread, NEXT_ID.fetch_sub(1, Ordering::Relaxed));
+        agent().jvmti.run_agent_thread(thread, body).then_some(())
+    }
+
+    /// What a parked thread says that it waits for.
+    pub fn blocker<'e>(&self, env: Env<'e>, thread: Object) -> Option<Object<'e>> {
+        self.blocker.get(env, thread)
     }
 
     pub fn id_offset(&self) -> usize {

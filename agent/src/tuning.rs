@@ -39,6 +39,12 @@ pub fn apply(hotspot: &HotSpot, plan: Plan) {
     }
 }
 
+/// A replay that crashes as its recording did writes no report, and gets to `abort`.
+pub fn crash_quietly(hotspot: &HotSpot) {
+    hotspot.set_switch(c"SuppressFatalErrorMessage", true);
+    hotspot.set_switch(c"CreateCoredumpOnCrash", true);
+}
+
 /// Code with event probes is mostly calls. C2 takes seconds over it and gains little, so C1 keeps it.
 pub fn prefers_c1(hotspot: &HotSpot, plan: Plan) -> bool {
     let has_c1 =

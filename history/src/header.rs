@@ -1,12 +1,9 @@
 //! What is known about a run before it starts.
 
-use std::ffi::OsString;
-use std::path::PathBuf;
-
 use serde::{Deserialize, Serialize};
 
-use crate::Kinds;
 use crate::format::header as stored;
+use crate::{Kinds, Launch};
 
 /// The first block of a history.
 ///
@@ -43,29 +40,6 @@ pub struct Header {
     /// Whether the history keeps the files that classes and resources came from.
     #[serde(default)]
     pub keeps_files: bool,
-}
-
-/// A JVM's command line and surroundings, Wiretap's own options included.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Launch {
-    /// The launcher's absolute path.
-    #[serde(with = "stored")]
-    pub executable: PathBuf,
-    /// Its arguments, without its own name.
-    #[serde(with = "stored")]
-    pub arguments: Vec<OsString>,
-    /// The working directory.
-    #[serde(with = "stored")]
-    pub directory: PathBuf,
-    /// The variables that the JVM itself reads, such as `JAVA_TOOL_OPTIONS` and `LANG`; `None` if unset.
-    #[serde(with = "stored")]
-    pub environment: Vec<(OsString, Option<OsString>)>,
-    /// The JDK's folder, `java.home`; empty if not known.
-    #[serde(default, with = "stored")]
-    pub java_home: PathBuf,
-    /// The class path, with its wildcards expanded; empty if not known.
-    #[serde(default, with = "stored")]
-    pub class_path: OsString,
 }
 
 /// How a run's threads share the processors.

@@ -7,6 +7,7 @@ mod error;
 mod event;
 mod format;
 mod header;
+mod launch;
 mod names;
 mod note;
 mod pending_frames;
@@ -20,13 +21,14 @@ pub use call_stack::{CallStack, Frame};
 pub use checkpoint::{Checkpoint, MonitorEntry, ThreadState};
 pub use error::{Error, Problem};
 pub use event::{Batch, Event, Kind, Kinds, MethodId, ObjectId, Position, SiteId, ThreadId};
-pub use header::{Header, InputScope, Launch, PointScope, Threads};
+pub use header::{Header, InputScope, PointScope, Threads};
+pub use launch::*;
 pub use names::{Class, FieldId, LoaderId, Member, MemberRef, Names, Operation, Site, Text, ValueType};
 pub use note::*;
 pub use pending_frames::CallFollower;
 pub use read::{EventReader, History, InputReader, ScheduleReader};
-pub use run_log::{Ending, HandOver, Input, Reason, Source};
-pub use write::{EventWriter, InputWriter, Journals, NoteWriter, ScheduleWriter, Writer};
+pub use run_log::{Ending, HandOver, Input, Kept, Reason, Source};
+pub use write::{EventWriter, InputWriter, Journals, KeptWriter, NoteWriter, ScheduleWriter, Writer};
 
 /// The name of the history in an output folder.
 pub const FILE_NAME: &str = "wiretap.hist";

@@ -1,4 +1,4 @@
-//! What a history holds beside events: the schedule and the inputs.
+//! What a history holds beside events: the schedule, the inputs and the kept files.
 
 use crate::ThreadId;
 
@@ -101,6 +101,20 @@ pub enum Source {
     OutputCheck = 8,
     /// What the garbage collector did: the number of the object whose finalizer runs next.
     Reference = 9,
+    /// The result of a call of the C library. The bytes say which, and what was asked.
+    Call = 10,
+    /// More of what the previous call or arrival gave.
+    Data = 11,
+    /// The id of a new `Thread`.
+    ThreadId = 12,
+    /// Something that came unasked: a signal, an agent, or references from the garbage collector.
+    Arrival = 13,
+    /// The process id of a new subprocess, or -1. The bytes are its command.
+    Subprocess = 14,
+    /// The number of a reference that the collector has cleared, or 0 after the last of an arrival.
+    ClearedReference = 15,
+    /// How many looks at that reference found its object.
+    Looks = 16,
 }
 
 impl Source {
@@ -116,7 +130,41 @@ impl Source {
         Source::MetadataCheck,
         Source::OutputCheck,
         Source::Reference,
+        Source::Call,
+        Source::Data,
+        Source::ThreadId,
+        Source::Arrival,
+        Source::Subprocess,
+        Source::ClearedReference,
+        Source::Looks,
     ];
+}
+
+/// Part of what class loading found in the file system.
+///
+/// Classes load at different moments in each run, so a replay looks these up instead of following them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kept<'a> {
+    /// What a question about a file gave, from some moment on.
+    Answer {
+        /// The call and its path.
+        question: &'a [u8],
+        /// How many inputs had been logged by then.
+        time: u64,
+        /// The result, or an error number negated.
+        value: i64,
+        /// Whatever else the call gave.
+        bytes: &'a [u8],
+    },
+    /// A stretch of a file that was read.
+    Bytes {
+        /// The file's number, which an answer gives for its path.
+        file: u32,
+        /// Where in the file the stretch starts.
+        offset: u64,
+        /// Its contents.
+        bytes: &'a [u8],
+    },
 }
 
 /// How a run ended. A history without one was cut.

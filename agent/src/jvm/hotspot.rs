@@ -1,6 +1,7 @@
 //! HotSpot's internals, found through the tables that it exports for debuggers (`gHotSpotVMStructs`).
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, OsString, c_char, c_void};
+use std::os::unix::ffi::OsStringExt;
 use std::sync::OnceLock;
 
 use jvmti_bindings::sys::jni::{JNIEnv, jobject};
@@ -231,6 +232,14 @@ impl HotSpot {
         if let Some(flag) = self.flag(name) {
             write(flag, change(read(flag)));
         }
+    }
+
+    /// The options that the JVM was given, with argument files and variables expanded.
+    pub fn jvm_options(&self) -> Vec<OsString> {
+        let value = |field| static_value(self.library, &[c"Arguments"], field).unwrap_or(0);
+        let (first, count) = (value(c"_jvm_args_array"), value(c"_num_jvm_args") as u32 as usize);
+        let options = (first..).step_by(size_of::<usize>()).take(count).filter_map(text_at);
+        options.map(|option| OsString::from_vec(option.to_bytes().into())).collect()
     }
 
     /// Where an inflated monitor keeps its object's header.

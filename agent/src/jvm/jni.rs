@@ -259,6 +259,48 @@ impl<'e> Env<'e> {
         String::from_utf16_lossy(&units)
     }
 
+    /// A string's bytes as `new_string` takes them, with the NUL.
+    pub fn modified_utf8(self, string: Object) -> Vec<u8> {
+        let mut bytes = vec![0u8; jni!(self, GetStringUTFLength, string.raw()) as usize + 1];
+        let length = jni!(self, GetStringLength, string.raw());
+        jni!(self, GetStringUTFRegion, string.raw(), 0, length, bytes.as_mut_ptr().cast());
+        self.unless_thrown(());
+        bytes
+    }
+
+    pub fn new_strings(self, texts: &[&CStr]) -> Option<Object<'e>> {
+        let class = self.find_class(c"java/lang/String")?.raw();
+        let array = local(self.unless_thrown(jni!(
+            self,
+            NewObjectArray,
+            texts.len() as i32,
+            class,
+            ptr::null_mut()
+        ))?)?;
+        for (index, text) in texts.iter().enumerate() {
+            self.frame(|env| env.set_element(array, index, env.new_string(text)));
+        }
+        Some(array)
+    }
+
+    /// Throws a new exception when the current native method returns.
+    pub fn throw(self, class: &CStr, message: &CStr) {
+        if let Some(class) = self.find_class(class) {
+            jni!(self, ThrowNew, class.raw(), message.as_ptr());
+        }
+    }
+
+    /// The message of the exception that is pending, if one is, as for `modified_utf8`.
+    pub fn pending_message(self) -> Option<Vec<u8>> {
+        let pending = local(jni!(self, ExceptionOccurred))?;
+        let message = || {
+            let field =
+                self.field::<Global>(self.class_of(pending), c"detailMessage", c"Ljava/lang/String;")?;
+            Some(self.modified_utf8(field.get(self, pending)?))
+        };
+        Some(self.despite_exception(message).unwrap_or_else(|| vec![0]))
+    }
+
     pub fn array_length(self, array: Object) -> usize {
         jni!(self, GetArrayLength, array.raw()) as usize
     }
@@ -296,6 +338,28 @@ impl<'e> Env<'e> {
     pub fn exit_monitor(self, object: Object) {
         jni!(self, MonitorExit, object.raw());
     }
+}
+
+macro_rules! primitive_arrays {
+    ($($type:ty: $name:ident $set_name:ident $get:ident $set:ident;)*) => {
+        impl Env<'_> {$(
+            pub fn $name(self, array: Object) -> Vec<$type> {
+                let mut elements = vec![<$type>::default(); self.array_length(array)];
+                jni!(self, $get, array.raw(), 0, elements.len() as i32, elements.as_mut_ptr());
+                self.unless_thrown(());
+                elements
+            }
+
+            pub fn $set_name(self, array: Object, elements: &[$type]) {
+                jni!(self, $set, array.raw(), 0, elements.len() as i32, elements.as_ptr());
+                self.unless_thrown(());
+            }
+        )*}
+    };
+}
+primitive_arrays! {
+    i32: ints set_ints GetIntArrayRegion SetIntArrayRegion;
+    f64: doubles set_doubles GetDoubleArrayRegion SetDoubleArrayRegion;
 }
 
 macro_rules! primitive_fields {
@@ -339,6 +403,10 @@ impl Field<i64> {
 impl Field<Global> {
     pub fn get<'e>(&self, env: Env<'e>, object: Object) -> Option<Object<'e>> {
         local(jni!(env, GetObjectField, object.raw(), self.0))
+    }
+
+    pub fn set(&self, env: Env, object: Object, value: Option<Object>) {
+        jni!(env, SetObjectField, object.raw(), self.0, nullable(value))
     }
 }
 

@@ -1,7 +1,8 @@
 //! The part of JVMTI that the agent uses. A query that fails returns `None`.
 
-use std::ffi::{CStr, CString, c_char, c_void};
+use std::ffi::{CStr, CString, OsString, c_char, c_void};
 use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStringExt;
 use std::ptr;
 use std::sync::OnceLock;
 
@@ -53,11 +54,21 @@ impl Vm {
     }
 
     /// Runs `work` if the current thread is one of the JVM's.
-    pub(super) fn with_current_env(work: impl FnOnce(Env)) {
-        if let Some(raw) = VM.get().and_then(|vm| vm.interface(JNI_VERSION_1_6)) {
-            // SAFETY: the JVM has just named this thread's environment.
-            work(unsafe { Env::from_raw(raw.cast()) });
-        }
+    pub fn with_current_env<T>(work: impl FnOnce(Env) -> T) -> Option<T> {
+        let raw = VM.get()?.interface(JNI_VERSION_1_6)?;
+        // SAFETY: the JVM has just named this thread's environment.
+        Some(work(unsafe { Env::from_raw(raw.cast()) }))
+    }
+
+    /// Starts another agent. `entry` is the address of its `Agent_OnAttach`.
+    pub fn attach_agent(entry: usize, options: &CStr) {
+        type Entry = unsafe extern "system" fn(usize, *mut c_char, *mut c_void) -> i32;
+        let (vm, mut options) =
+            (VM.get().expect("the agent is loaded"), options.to_bytes_with_nul().to_vec());
+        // SAFETY: JVMTI gives the function this signature, and lets it change its options.
+        unsafe {
+            std::mem::transmute::<usize, Entry>(entry)(vm.0, options.as_mut_ptr().cast(), ptr::null_mut())
+        };
     }
 
     /// A new JVMTI environment, with capabilities, events and tags of its own.
@@ -120,6 +131,8 @@ impl Jvmti {
         set.set_can_tag_objects(wanted.tags);
         set.set_can_generate_monitor_events(wanted.scheduling);
         set.set_can_get_monitor_info(wanted.scheduling);
+        set.set_can_get_line_numbers(wanted.scheduling);
+        set.set_can_get_source_file_name(wanted.scheduling);
         set.set_can_suspend(wanted.scheduling);
         set.set_can_support_virtual_threads(wanted.virtual_threads);
         // Only virtual threads need this one, which costs older JVMs their escape analysis.
@@ -178,6 +191,16 @@ impl Jvmti {
 
     pub fn property(self, name: &CStr) -> Option<CString> {
         query!(self, GetSystemProperty, name.as_ptr()).map(|value| self.take_string(value))
+    }
+
+    /// A property that is a path or several; empty if it is not set.
+    pub fn path_property(self, name: &CStr) -> OsString {
+        OsString::from_vec(self.property(name).unwrap_or_default().into_bytes())
+    }
+
+    /// Works only before the JVM has started.
+    pub fn set_property(self, name: &CStr, value: &CStr) {
+        _ = jvmti!(self, SetSystemProperty, name.as_ptr(), value.as_ptr());
     }
 
     pub fn property_names(self) -> Vec<CString> {
@@ -273,11 +296,28 @@ impl Jvmti {
 
     /// The innermost methods on a thread's stack, or on the current thread's.
     pub fn stack(self, thread: Option<Object>, most: usize) -> Vec<Method> {
+        self.frames(thread, most).into_iter().map(|(method, _)| method).collect()
+    }
+
+    /// As `stack`, with each frame's offset in its bytecode, or -1 for a native method.
+    pub fn frames(self, thread: Option<Object>, most: usize) -> Vec<(Method, i64)> {
         let mut frames: Vec<sys::jvmtiFrameInfo> = Vec::with_capacity(most);
         let count = query!(self, GetStackTrace, nullable(thread), 0, most as i32, frames.as_mut_ptr());
         // SAFETY: JVMTI filled `count` frames, at most the capacity.
         unsafe { frames.set_len(count.unwrap_or(0) as usize) };
-        frames.iter().map(|frame| Method(frame.method)).collect()
+        frames.iter().map(|frame| (Method(frame.method), frame.location)).collect()
+    }
+
+    pub fn source_file(self, class: Object) -> Option<String> {
+        query!(self, GetSourceFileName, class.raw()).map(|name| self.take_name(name))
+    }
+
+    pub fn line(self, method: Method, offset: i64) -> Option<i32> {
+        let mut count = 0;
+        let table: *mut sys::jvmtiLineNumberEntry = query!(self, GetLineNumberTable, method.0, &mut count)?;
+        let started =
+            self.take_array(table, count).into_iter().filter(|entry| entry.start_location <= offset);
+        started.max_by_key(|entry| entry.start_location).map(|entry| entry.line_number)
     }
 
     pub fn current_thread<'e>(self, env: Env<'e>) -> Option<Object<'e>> {

@@ -13,4 +13,5 @@ pub use entry_points::guarded;
 pub use hotspot::HotSpot;
 pub use jni::{Argument, Env, Field, Global, Method, Object, StaticField, StaticMethod};
 pub use jvmti::{Capabilities, Jvmti, Notification, Vm};
+pub(crate) use natives::trampolines;
 pub use natives::{Handler, NativeCall};

@@ -134,10 +134,13 @@ fn dispatch(env: Env, slot: usize, words: [W; WORDS]) -> W {
     guarded(|| (binding.handler)(&call)).or(call.result.get()).unwrap_or_else(|| call.proceed()) as W
 }
 
+/// Rows of ten instances of the caller's `trampoline`, as its `Code`.
 macro_rules! trampolines {
-    ($($tens:literal)*) => { [$(trampolines!($tens: 0 1 2 3 4 5 6 7 8 9)),*] };
+    ($($tens:literal)*) => { [$($crate::jvm::trampolines!($tens: 0 1 2 3 4 5 6 7 8 9)),*] };
     ($tens:literal: $($ones:literal)*) => { [$(trampoline::<{ $tens * 10 + $ones }> as Code),*] };
 }
+pub(crate) use trampolines;
+
 static TRAMPOLINES: [[Code; 10]; SLOTS / 10] = trampolines!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
 
 /// The type of each word of a call; `None` if a trampoline cannot carry them.

@@ -6,12 +6,15 @@
 
 use std::cell::Cell;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use wiretap_history::{Source, ThreadId};
+use wiretap_history::{Reason, Source, ThreadId};
 
-use super::{SCHEDULED, divergence, is_observed, serial, unscheduled};
+use super::strand::Block;
+use super::{SCHEDULED, begin_pause, divergence, end_pause, is_observed, serial, unscheduled};
 use crate::agent;
 use crate::jvm::{Argument, Env, Field, Global, Jvmti, Method, NativeCall, Object};
 
@@ -21,6 +24,7 @@ pub struct Finalizers {
     /// Set with the first numbered object.
     queue: OnceLock<Queue>,
     made: Mutex<Made>,
+    is_finalizing: AtomicBool,
 }
 
 #[derive(Default)]
@@ -41,11 +45,12 @@ struct Queue {
 thread_local! {
     /// In a replay, whether the finalizer thread has queued an object that it has not reached yet.
     static HAS_QUEUED: Cell<bool> = const { Cell::new(false) };
+    static IS_PAUSED: Cell<bool> = const { Cell::new(false) };
 }
 
 impl Finalizers {
     pub fn new(tags: Jvmti) -> Finalizers {
-        Finalizers { tags, queue: OnceLock::new(), made: Mutex::default() }
+        Finalizers { tags, queue: OnceLock::new(), made: Mutex::default(), is_finalizing: false.into() }
     }
 }
 
@@ -72,7 +77,7 @@ impl Queue {
 
 /// `Wiretap.finalizerMade`.
 pub fn made(call: &NativeCall) -> i64 {
-    let (env, Finalizers { tags, queue, made }) = (call.env, &serial().finalizers);
+    let (env, Finalizers { tags, queue, made, .. }) = (call.env, &serial().finalizers);
     let (Some(finalizer), Some(object)) = (call.object(1), call.object(2)) else { return 0 };
     if !is_observed() || agent().jvmti.loader_of(env, env.class_of(object)).is_none() {
         return 0;
@@ -110,8 +115,14 @@ pub fn begins(call: &NativeCall) -> i64 {
     let (env, serial) = (call.env, serial());
     let number = call.object(1).map_or(0, |finalizer| serial.finalizers.tags.tag(finalizer));
     if number == 0 {
+        // `System.runFinalization` has started this thread, and which of the JDK's objects it meets is chance.
+        if agent().plan.serves_inputs && is_observed() {
+            IS_PAUSED.set(true);
+            begin_pause(env);
+        }
         return 0;
     }
+    serial.finalizers.is_finalizing.store(true, Ordering::Relaxed);
     if let Some((queue, thread)) = own_queue(env) {
         serial.scheduler.rejoin(env, queue.thread, thread);
     }
@@ -124,6 +135,10 @@ pub fn begins(call: &NativeCall) -> i64 {
 /// `Wiretap.finalizerEnds`.
 pub fn ends(call: &NativeCall) -> i64 {
     let (env, serial) = (call.env, serial());
+    serial.finalizers.is_finalizing.store(false, Ordering::Relaxed);
+    if IS_PAUSED.take() {
+        end_pause(env);
+    }
     let Some((queue, thread)) = own_queue(env).filter(|_| !HAS_QUEUED.get()) else { return 0 };
     serial.scheduler.step_aside(env, queue.thread, queue.head.get(env, queue.object.get()).is_some());
     if serial.is_replay() && serial.scheduler.rejoin(env, queue.thread, thread) {
@@ -136,5 +151,32 @@ pub fn ends(call: &NativeCall) -> i64 {
         HAS_QUEUED.set(true);
     }
     SCHEDULED.set(None);
+    0
+}
+
+/// `Wiretap.awaitFinalizers`, as `System.runFinalization` starts. The finalizer thread gets to do all the work.
+pub fn await_all(call: &NativeCall) -> i64 {
+    const PAUSE: Duration = Duration::from_millis(1);
+    /// The collector's findings take a moment to reach the queue.
+    const QUIET_LOOKS: u32 = 5;
+    /// A finalizer may be waiting for the caller.
+    const MOST_LOOKS: u32 = 5000;
+
+    let (env, serial) = (call.env, serial());
+    let Some(queue) = serial.finalizers.queue.get().filter(|_| is_observed() && own_queue(env).is_none())
+    else {
+        return 0;
+    };
+    let mut quiet_looks = 0;
+    for _ in 0..MOST_LOOKS {
+        let is_busy = env.frame(|env| queue.head.get(env, queue.object.get()).is_some())
+            || serial.finalizers.is_finalizing.load(Ordering::Relaxed);
+        quiet_looks =
+            if serial.inputs.serve(env, Source::Data, is_busy.into()) == 0 { quiet_looks + 1 } else { 0 };
+        match serial.scheduler.step(env).filter(|_| quiet_looks < QUIET_LOOKS) {
+            Some(mut turn) => turn.block(Block::Sleep, Reason::Sleeping, Some(PAUSE)),
+            None => break,
+        }
+    }
     0
 }

@@ -1,17 +1,22 @@
 //! The log of what reaches the program from outside. A replay serves some sources, and only checks others.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use wiretap_history::{Input, InputReader, InputWriter, Source};
 
-use super::{divergence, is_observed, serial};
+use super::{cut, divergence, is_observed, serial, system};
 use crate::agent;
-use crate::jvm::{Env, NativeCall};
+use crate::jvm::Env;
+
+/// Longer data is logged in pieces.
+pub const LARGEST_DATA: usize = 1 << 20;
 
 pub struct Inputs {
-    /// `None` once the JVM is exiting.
-    logs: Mutex<Option<Logs>>,
+    logs: Mutex<Logs>,
+    /// Until the JVM is exiting.
+    is_open: AtomicBool,
+    count: AtomicU64,
     /// A hash of the inputs so far.
     check: AtomicU32,
 }
@@ -23,34 +28,54 @@ struct Logs {
 
 impl Inputs {
     pub fn new(recorded: Option<InputReader>, journal: Option<InputWriter>) -> Inputs {
-        Inputs { logs: Mutex::new(Some(Logs { recorded, journal })), check: AtomicU32::new(0) }
+        let (count, check) = Default::default();
+        Inputs { logs: Mutex::new(Logs { recorded, journal }), is_open: true.into(), count, check }
     }
 
     pub fn check(&self) -> u32 {
         self.check.load(Ordering::Relaxed)
     }
 
+    /// How many inputs there have been.
+    pub fn count(&self) -> u64 {
+        self.count.load(Ordering::Relaxed)
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.is_open.load(Ordering::Relaxed)
+    }
+
+    /// Whether this is a replay that has served its last input.
+    pub fn is_used_up(&self) -> bool {
+        serial().is_replay() && self.logs.lock().is_used_up()
+    }
+
     /// Logs `real`, or in a replay takes the recorded input in its place, and gives it to `use_input`.
     pub fn exchange<T>(&self, env: Env, real: Input, use_input: impl FnOnce(Input) -> T) -> T {
-        let mut logs = is_observed().then(|| self.logs.lock());
-        let Some(Logs { recorded, journal }) = logs.as_deref_mut().and_then(Option::as_mut) else {
+        if !is_observed() || !self.is_open() {
             return use_input(real);
-        };
+        }
+        let mut logs = self.logs.lock();
+        if logs.is_used_up() && cut::last_progress().is_some() {
+            MutexGuard::unlocked(&mut logs, || cut::end_in_turn(env));
+        }
+        let Logs { recorded, journal } = &mut *logs;
         let input = match recorded.as_mut().map(InputReader::next) {
             None => real,
             Some(Ok(Some(input))) if input.source == real.source => input,
-            Some(Ok(Some(input))) => divergence::diverged(env, describe(input.source), describe(real.source)),
-            Some(Ok(None)) => divergence::log_ended(env, describe(real.source)),
+            Some(Ok(Some(input))) => divergence::diverged(env, &describe(input), &describe(real)),
+            Some(Ok(None)) => divergence::diverged(env, "the end of the run", &describe(real)),
             Some(Err(error)) => divergence::unreadable(error),
         };
         if let Some(journal) = journal {
-            agent().output.report(journal.push(&input));
+            agent().output.log(|| journal.push(&input));
         }
         let folded = (input.value ^ input.value >> 32) as u32 ^ input.source as u32;
         self.check.store(
             (self.check() ^ folded).wrapping_mul(0x9e37_79b1).rotate_left(15).wrapping_add(1),
             Ordering::Relaxed,
         );
+        self.count.store(self.count() + 1, Ordering::Relaxed);
         use_input(input)
     }
 
@@ -62,29 +87,74 @@ impl Inputs {
     /// Stops a replay unless `real` is what it was in the recording.
     pub fn insist(&self, env: Env, source: Source, real: i64) {
         if self.serve(env, source, real) != real {
-            divergence::diverged(
-                env,
-                &format!("{} with the recorded result", describe(source)),
-                "that it has changed",
-            );
+            let input = describe(Input { source, value: real, bytes: &[] });
+            divergence::diverged(env, &format!("{input} as it was recorded"), "that it has changed");
         }
     }
 
     pub fn finish(&self, env: Env) {
-        let Some(Logs { recorded, journal }) = self.logs.lock().take() else { return };
-        if let Some(mut journal) = journal {
+        self.is_open.store(false, Ordering::Relaxed);
+        let Logs { recorded, journal } = &mut *self.logs.lock();
+        if let Some(mut journal) = journal.take() {
             agent().output.report(journal.close());
         }
-        if let Some(mut recorded) = recorded
-            && let Ok(Some(input)) = recorded.next()
-        {
-            divergence::diverged(env, describe(input.source), "the JVM exiting");
+        if let Some(Ok(Some(input))) = recorded.as_mut().map(InputReader::next) {
+            divergence::diverged(env, &describe(input), "the JVM exiting");
         }
     }
 }
 
-fn describe(source: Source) -> &'static str {
-    match source {
+impl Logs {
+    fn is_used_up(&mut self) -> bool {
+        let is_at_end =
+            |recorded: &mut InputReader| recorded.is_at_end().unwrap_or_else(|e| divergence::unreadable(e));
+        self.recorded.as_mut().is_some_and(is_at_end)
+    }
+}
+
+/// Logs or serves the bytes that go with an input.
+#[derive(Clone, Copy)]
+pub struct DataLog<'e>(pub Env<'e>);
+
+impl DataLog<'_> {
+    /// For bytes whose length a replay knows.
+    pub fn bytes(self, buffer: &mut [u8]) {
+        let (env, serial) = (self.0, serial());
+        for piece in buffer.chunks_mut(LARGEST_DATA) {
+            if !serial.is_replay() {
+                serial.inputs.exchange(env, Input { source: Source::Data, value: 0, bytes: piece }, |_| ());
+                continue;
+            }
+            serial.inputs.exchange(env, Input { source: Source::Data, value: 0, bytes: &[] }, |logged| {
+                if logged.bytes.len() != piece.len() {
+                    let expected = format!("{} bytes of input", logged.bytes.len());
+                    divergence::diverged(env, &expected, &piece.len().to_string());
+                }
+                piece.copy_from_slice(logged.bytes);
+            });
+        }
+    }
+
+    /// For bytes whose length it does not.
+    pub fn vector(self, real: Vec<u8>) -> Vec<u8> {
+        let (mut pieces, mut logged) = (real.chunks(LARGEST_DATA), Vec::new());
+        loop {
+            let bytes = pieces.next().unwrap_or_default();
+            let input = Input { source: Source::Data, value: pieces.len() as i64, bytes };
+            let pieces_left = serial().inputs.exchange(self.0, input, |input| {
+                logged.extend_from_slice(input.bytes);
+                input.value
+            });
+            if pieces_left <= 0 {
+                return logged;
+            }
+        }
+    }
+}
+
+fn describe(input: Input) -> String {
+    let text = match input.source {
+        Source::Call => return system::describe(input.bytes),
         Source::NanoTime => "a call of System.nanoTime",
         Source::CurrentTimeMillis => "a call of System.currentTimeMillis",
         Source::Instant => "a call of Instant.now",
@@ -95,29 +165,11 @@ fn describe(source: Source) -> &'static str {
         Source::MetadataCheck => "a look at a file's size or existence",
         Source::OutputCheck => "a write to standard output or error",
         Source::Reference => "a finalizer to run",
-    }
-}
-
-fn served(call: &NativeCall, source: Source) -> i64 {
-    serial().inputs.serve(call.env, source, call.proceed())
-}
-
-/// Wraps `System.nanoTime`.
-pub fn nano_time(call: &NativeCall) -> i64 {
-    served(call, Source::NanoTime)
-}
-
-/// Wraps `System.currentTimeMillis`.
-pub fn current_time_millis(call: &NativeCall) -> i64 {
-    served(call, Source::CurrentTimeMillis)
-}
-
-/// Wraps `VM.getNanoTimeAdjustment`.
-pub fn instant(call: &NativeCall) -> i64 {
-    served(call, Source::Instant)
-}
-
-/// Wraps a method whose result is a number that differs from run to run.
-pub fn figure(call: &NativeCall) -> i64 {
-    served(call, Source::RuntimeFigure)
+        Source::Data => "more of the previous input",
+        Source::ThreadId => "a new thread",
+        Source::Arrival => "a signal, an agent or cleared references",
+        Source::Subprocess => "a start of a subprocess",
+        Source::ClearedReference | Source::Looks => "a look at a cleared reference",
+    };
+    text.into()
 }

@@ -2,31 +2,41 @@
 //!
 //! Recording and replay run the same code. They differ only in where a decision or an input comes from.
 
+pub mod arrivals;
 pub mod blocking;
+pub mod checked_io;
+mod cut;
+mod deadlock;
 mod divergence;
 pub mod environment;
+pub mod figures;
 pub mod finalizers;
 pub mod hashes;
 pub mod inputs;
-pub mod io;
 pub mod member_order;
 mod policy;
+pub mod references;
 mod scheduler;
 mod script;
 mod strand;
+#[cfg_attr(not(target_os = "linux"), path = "system/absent.rs")]
+pub mod system;
 mod token;
 mod turn;
+mod visits;
 mod watchdog;
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use anyhow::{Context, Result};
-use wiretap_history::{Ending, History, Names, ThreadId};
+use parking_lot::Mutex;
+use wiretap_history::{History, Names, Note, ThreadId};
 
 use self::finalizers::Finalizers;
 use self::hashes::Hashes;
 use self::inputs::Inputs;
+use self::references::References;
 use self::scheduler::Scheduler;
 use self::script::Script;
 use crate::jvm::{Env, Jvmti, NativeCall, Object};
@@ -39,14 +49,16 @@ pub struct Serial {
     pub hashes: Hashes,
     inputs: Inputs,
     finalizers: Finalizers,
+    references: References,
     /// In a replay.
     recorded: Option<Recorded>,
 }
 
 struct Recorded {
+    history: History,
     names: Names,
-    /// `None` if the history was cut.
-    ending: Option<Ending>,
+    /// The last count of points that the recording noted.
+    progress: u64,
 }
 
 thread_local! {
@@ -59,6 +71,22 @@ thread_local! {
 /// How many threads are waiting for something that the program's other threads are unlikely to hold up.
 static EXCUSED: AtomicU32 = AtomicU32::new(0);
 
+/// The count of points at the scheduler's latest look, for code that cannot ask the JVM.
+static LATEST_POINT: AtomicU64 = AtomicU64::new(0);
+
+/// In a replay, threads that the recording lacks get ids from here on.
+const UNRECORDED_THREAD_IDS: i64 = 1 << 40;
+
+impl Recorded {
+    fn read(history: History) -> Result<Recorded> {
+        let progress = history.notes()?.into_iter().rev().find_map(|note| match note {
+            Note::Progress(point) => Some(point),
+            _ => None,
+        });
+        Ok(Recorded { names: history.names()?, progress: progress.unwrap_or(0), history })
+    }
+}
+
 impl Serial {
     /// Called on the thread that will be `main`. `new_tags` makes a JVMTI environment that can tag objects.
     pub fn new(
@@ -70,14 +98,13 @@ impl Serial {
     ) -> Result<Serial> {
         SCHEDULED.set(Some(0));
         let (schedule, inputs) = journals.map(|journals| (journals.schedule, journals.inputs)).unzip();
-        let recorded =
-            |history: &History| history.names().map(|names| Recorded { names, ending: history.ending() });
         Ok(Serial {
             scheduler: Scheduler::new(Script::new(seed, history.as_ref().map(History::schedule)), schedule),
             hashes: Hashes::new(seed, has_ids.then(&new_tags).transpose()?),
             finalizers: Finalizers::new(new_tags()?),
+            references: References::default(),
             inputs: Inputs::new(history.as_ref().map(History::inputs), inputs),
-            recorded: history.as_ref().map(recorded).transpose()?,
+            recorded: history.map(Recorded::read).transpose()?,
         })
     }
 
@@ -91,13 +118,28 @@ impl Serial {
                 .context("cannot give virtual threads threads of their own")?;
         }
         self.scheduler.start(env, main);
-        watchdog::start(env).context("cannot start the watchdog")
+        let threads = &agent().java().threads;
+        threads.start_hidden(env, c"Wiretap watchdog", watchdog::run).context("cannot start the watchdog")?;
+        if agent().plan.serves_inputs {
+            threads
+                .start_hidden(env, c"Wiretap courier", arrivals::run_courier)
+                .context("cannot start a thread")?;
+            if self.is_replay() {
+                threads.change_next_id(env, |next| next + UNRECORDED_THREAD_IDS);
+            }
+        }
+        Ok(())
     }
 
     /// Ends the logs, and in a replay checks that both were used up.
     pub fn finish(&self, env: Env) {
+        if is_halting(env) {
+            agent().output.note(&Note::Halted);
+        }
         self.scheduler.finish(env);
         self.inputs.finish(env);
+        arrivals::wake_courier();
+        system::finish();
     }
 
     /// Stops a replay if the recording knew this class with other bytes.
@@ -114,12 +156,35 @@ impl Serial {
     }
 
     pub fn check_status(&self, status: Option<i32>) {
-        let recorded = self.recorded.as_ref().and_then(|recorded| recorded.ending?.status);
+        let recorded = self.recorded.as_ref().and_then(|recorded| recorded.history.ending()?.status);
         if let Some((recorded, status)) = recorded.zip(status).filter(|(recorded, status)| recorded != status)
         {
             stop(FAILED, format!("replay diverged: expected the exit status {recorded}, found {status}"));
         }
     }
+}
+
+/// Whether the program has called `Runtime.halt`, which skips its shutdown hooks.
+fn is_halting(env: Env) -> bool {
+    let jvmti = agent().jvmti;
+    let is_runtime = |method| {
+        jvmti.declaring_class(env, method).is_some_and(|c| jvmti.class_name(c) == "java/lang/Runtime")
+    };
+    jvmti.stack(None, 3).into_iter().any(|method| is_runtime(method) && jvmti.method_name(method).0 == "halt")
+}
+
+/// Says in the history, once for each reason, that a replay may diverge from here on.
+fn note_inexact(reason: &str) {
+    static NOTED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let mut noted = NOTED.lock();
+    if noted.iter().all(|known| known != reason) {
+        noted.push(reason.into());
+        agent().output.note(&Note::Inexact { point: latest_point(), reason: reason.into() });
+    }
+}
+
+fn latest_point() -> u64 {
+    LATEST_POINT.load(Ordering::Relaxed)
 }
 
 pub fn serial() -> &'static Serial {

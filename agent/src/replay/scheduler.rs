@@ -18,7 +18,7 @@ use super::script::Script;
 use super::strand::Block;
 use super::token::Token;
 use super::turn::Turn;
-use super::{SCHEDULED, UNOBSERVED, points, serial, unscheduled};
+use super::{SCHEDULED, UNOBSERVED, points, references, serial, unscheduled};
 use crate::agent;
 use crate::jvm::{Env, Object};
 use crate::platform::OsThread;
@@ -30,6 +30,8 @@ pub struct Scheduler {
     /// From the JVM's start to its exit.
     is_running: AtomicBool,
     exit: Condvar,
+    /// Where visitors wait for each other.
+    pub(super) door: Condvar,
     launcher: thread::ThreadId,
 }
 
@@ -39,6 +41,7 @@ impl Scheduler {
             token: Mutex::new(Token::new(script, journal)),
             is_running: AtomicBool::new(false),
             exit: Condvar::new(),
+            door: Condvar::new(),
             launcher: thread::current().id(),
         }
     }
@@ -56,6 +59,7 @@ impl Scheduler {
             self.is_running.store(false, Ordering::Release);
             token.strands.values().for_each(|strand| _ = strand.turn.notify_one());
             self.exit.notify_all();
+            self.door.notify_all();
         }
     }
 
@@ -128,7 +132,7 @@ impl Scheduler {
                 return;
             }
             if SCHEDULED.get().is_none() {
-                let reason = format!("thread {id} was started from outside the program, as by a signal");
+                let reason = format!("thread {id} was started from outside the program");
                 agent.output.note(&Note::Inexact { point: points(env), reason });
             }
             if let Script::Record(policy) = &mut token.script {
@@ -185,14 +189,33 @@ impl Scheduler {
         token.hand_over(env, Reason::Ended);
     }
 
-    /// Runs a call that may block in the operating system, while other threads have their turns.
+    /// Runs a call that may block in the operating system, in every run, while other threads have their turns.
     pub fn outside<T>(&self, env: Env, call: impl FnOnce() -> T) -> T {
-        let Some(mut turn) = (UNOBSERVED.get() == 0).then(|| self.step(env)).flatten() else { return call() };
+        self.leave_for(env, (UNOBSERVED.get() == 0).then(|| self.step(env)).flatten(), call)
+    }
+
+    /// As `outside`, for a call that only a recording makes. Its replay calls `follow_absence` instead.
+    pub fn absent<T>(&self, env: Env, call: impl FnOnce() -> T) -> T {
+        self.leave_for(env, self.turn(env), call)
+    }
+
+    fn leave_for<T>(&self, env: Env, turn: Option<Turn>, call: impl FnOnce() -> T) -> T {
+        let Some(mut turn) = turn else { return call() };
         turn.give_up(Block::SystemCall, Reason::InSystemCall);
         drop(turn);
         let result = unscheduled(call);
         env.despite_exception(|| drop(self.turn(env)));
         result
+    }
+
+    /// Hands over if the recording did so during the call that is about to be served.
+    pub fn follow_absence(&self, env: Env) {
+        let Some(mut turn) = self.turn(env) else { return };
+        while let Some(reason) =
+            [Reason::InSystemCall, Reason::Stalled].into_iter().find(|&r| turn.is_expected(r))
+        {
+            turn.block(Block::SystemCall, reason, None);
+        }
     }
 
     /// Numbers the finalizer thread, at a moment that is the same in every run.
@@ -219,20 +242,16 @@ impl Scheduler {
         let mut turn = Turn { token, me, env };
         turn.token.strand(me).is_unobserved = true;
         turn.token.publish_holder(env);
-        let here = turn.token.moment(env, Reason::Parked);
-        let is_done = match &mut turn.token.script {
-            Script::Record(_) => !has_more,
-            Script::Replay(follower) => follower.expects(&here),
-        };
-        if is_done {
+        if turn.is_expected(Reason::Parked) || !has_more && !serial().is_replay() {
             turn.give_up(Block::Collector, Reason::Parked);
         }
     }
 }
 
-/// A `Cleaner`'s thread runs when the collector pleases, and is left unscheduled.
+/// The thread of one of the JDK's own cleaners runs when the collector pleases, and is left unscheduled.
 fn is_cleaner(env: Env, thread: Object) -> bool {
     let jvmti = agent().jvmti;
-    jvmti.class_name(env.class_of(thread)) == "jdk/internal/misc/InnocuousThread"
+    !references::starts_tracked_cleaner()
+        && jvmti.class_name(env.class_of(thread)) == "jdk/internal/misc/InnocuousThread"
         && jvmti.thread_info(env, thread).is_some_and(|(name, _)| name.contains("Cleaner"))
 }

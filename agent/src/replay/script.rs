@@ -4,8 +4,8 @@ use std::iter::Peekable;
 
 use wiretap_history::{HandOver, Reason, ScheduleReader};
 
-use super::divergence;
 use super::policy::Policy;
+use super::{cut, divergence};
 use crate::jvm::Env;
 
 pub enum Script {
@@ -18,6 +18,14 @@ impl Script {
         match recorded {
             Some(reader) => Script::Replay(Box::new(Follower(reader.peekable()))),
             None => Script::Record(Policy::new(seed)),
+        }
+    }
+
+    /// Whether this replays a cut history, and has followed its last hand-over.
+    pub fn is_cut_here(&mut self) -> bool {
+        match self {
+            Script::Record(_) => false,
+            Script::Replay(follower) => follower.upcoming().is_none() && cut::last_progress().is_some(),
         }
     }
 }
@@ -40,7 +48,9 @@ impl Follower {
 
     /// The recorded hand-over that `here` must match.
     pub fn follow(&mut self, env: Env, here: &HandOver) -> HandOver {
-        let Some(recorded) = self.upcoming() else { divergence::log_ended(env, &describe(here)) };
+        let Some(recorded) = self.upcoming() else {
+            divergence::diverged(env, "the end of the run", &describe(here))
+        };
         if !self.expects(here) {
             let (expected, found) = (describe(&recorded), describe(here));
             let found = if expected == found { "that it has asked for other inputs by then" } else { &found };
@@ -52,7 +62,8 @@ impl Follower {
 
     /// The count of points at which the scheduler must look again: to preempt, or to notice an overrun.
     pub fn limit(&mut self) -> u64 {
-        self.upcoming().map_or(u64::MAX, |next| next.point + u64::from(next.reason != Reason::Preempted))
+        let next = self.upcoming().map(|next| next.point + u64::from(next.reason != Reason::Preempted));
+        next.or(cut::last_progress().map(|point| point + 1)).unwrap_or(u64::MAX)
     }
 }
 

@@ -58,6 +58,8 @@ pub enum Block {
     Exit,
     /// The finalizer thread waits for the collector.
     Collector,
+    /// No thread is visiting.
+    Away,
 }
 
 impl Strand {

@@ -3,6 +3,7 @@
 //! The giver does all the work of a hand-over, and the receiver only wakes up. So a thread can be given the
 //! token while it is still in a system call, or has not begun.
 
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
@@ -10,7 +11,8 @@ use wiretap_history::{HandOver, Reason, ScheduleWriter, ThreadId};
 
 use super::script::Script;
 use super::strand::{Block, Strand};
-use super::{Ordinal, divergence, points, serial};
+use super::visits::{UNNUMBERED, vacant_strand};
+use super::{LATEST_POINT, Ordinal, cut, divergence, points, serial};
 use crate::jvm::{Env, Global, Method, Object};
 use crate::threads::Status;
 use crate::{agent, debug};
@@ -27,6 +29,8 @@ pub struct Token {
     pub dying: Option<Global>,
     /// The launcher's thread, from the end of `main`.
     pub destroyer: Option<ThreadId>,
+    /// The number under which the JVM's own threads visit.
+    pub visitor: ThreadId,
     pub script: Script,
     pub steps: Ordinal,
     /// Counts hand-overs and steps, for the watchdog.
@@ -43,7 +47,8 @@ impl Token {
     pub fn new(script: Script, journal: Option<ScheduleWriter>) -> Token {
         Token {
             holder: None,
-            strands: FxHashMap::default(),
+            strands: FxHashMap::from_iter([(UNNUMBERED, vacant_strand())]),
+            visitor: UNNUMBERED,
             by_java_id: FxHashMap::default(),
             ready: Vec::new(),
             waiters: Vec::new(),
@@ -88,7 +93,13 @@ impl Token {
     }
 
     pub fn remove(&mut self, env: Env, id: ThreadId) -> Option<Global> {
-        let thread = self.strands.remove(&id)?.thread?;
+        let thread = self.detach(env, id);
+        self.strands.remove(&id);
+        thread
+    }
+
+    pub fn detach(&mut self, env: Env, id: ThreadId) -> Option<Global> {
+        let thread = self.strands.get_mut(&id)?.thread.take()?;
         self.by_java_id.remove(&agent().java().threads.id(env, thread.get()));
         Some(thread)
     }
@@ -186,6 +197,7 @@ impl Token {
     /// A hand-over at this moment, with no successor yet.
     pub fn moment(&mut self, env: Env, reason: Reason) -> HandOver {
         let point = points(env);
+        LATEST_POINT.store(point, Ordering::Relaxed);
         let (ordinal, check) = (*self.steps.at(point), serial().inputs.check());
         let micros = self.began.elapsed().as_micros() as u64;
         HandOver { thread: self.holder, point, ordinal, reason, next: None, check, micros }
@@ -200,13 +212,20 @@ impl Token {
                 && self.strands.iter().all(|(other, s)| s.is_daemon || other == id)
         };
         let destroyer = self.destroyer.filter(|id| reason == Reason::Ended && is_released(id));
+        if self.script.is_cut_here() {
+            cut::end_with_threads(env, self, false);
+        }
         match &mut self.script {
             Script::Record(_) if reason == Reason::Exited => {}
             Script::Record(policy) => entry.next = destroyer.or_else(|| policy.pick(&self.ready)),
             Script::Replay(follower) => entry = follower.follow(env, &entry),
         }
+        if entry.next.is_some_and(|next| next == UNNUMBERED || !self.strands.contains_key(&next)) {
+            let visitor = self.number_visitor();
+            entry.next = entry.next.map(|next| if next == UNNUMBERED { visitor } else { next });
+        }
         if let Some(journal) = &mut self.journal {
-            agent().output.report(journal.push(&entry));
+            agent().output.log(|| journal.push(&entry));
         }
         entry.next
     }

@@ -18,6 +18,7 @@ const REATTACHMENT: Duration = Duration::from_secs(2);
 
 /// The longest extension of a slice. A class initialiser that outlasts it is probably spinning.
 const PATIENCE: u64 = 25_000_000;
+const BETWEEN_LOOKS_FOR_THE_CUT: u64 = 100_000;
 const FRAMES_SEARCHED: usize = 4096;
 
 /// The holder's access to the token.
@@ -34,6 +35,15 @@ impl Turn<'_, '_> {
         self.token.review_monitors(|monitor| hotspot.holds_lock(env, monitor));
         self.token.set_block(self.me, block);
         self.token.hand_over(env, reason);
+    }
+
+    /// Whether this is a replay whose recording handed over just now, and for this reason.
+    pub fn is_expected(&mut self, reason: Reason) -> bool {
+        let here = self.token.moment(self.env, reason);
+        match &mut self.token.script {
+            Script::Record(_) => false,
+            Script::Replay(follower) => follower.expects(&here),
+        }
     }
 
     /// Stops until chosen again, which needs a wake-up or the passing of `timeout`.
@@ -102,6 +112,9 @@ impl Turn<'_, '_> {
         {
             // The debugger's stop ended it, and is the caller's business.
             return;
+        }
+        if self.token.script.is_cut_here() && !serial().inputs.is_used_up() {
+            return set_limit(self.env, point + BETWEEN_LOOKS_FOR_THE_CUT);
         }
         let overtime = std::mem::take(&mut self.token.overtime);
         let mut is_put_off = false;

@@ -12,11 +12,11 @@ use super::blocking::scheduled_owner;
 use super::script::Script;
 use super::strand::{Block, Strand};
 use super::token::Token;
-use super::{EXCUSED, divergence, points, serial};
-use crate::jvm::{Argument, Env, Object};
+use super::{EXCUSED, cut, deadlock, divergence, points, serial, system};
+use crate::jvm::{Env, Object};
 use crate::platform::OsThread;
 use crate::wiretaps::SHIM;
-use crate::{agent, debug};
+use crate::{agent, debug, tell};
 
 const INTERVAL: Duration = Duration::from_millis(20);
 
@@ -24,31 +24,10 @@ const INTERVAL: Duration = Duration::from_millis(20);
 const LOOKS_ASLEEP: u32 = 5;
 /// Long computations inside the JDK look the same as spinning there, so this is much longer.
 const LOOKS_BUSY: u32 = 500;
-
-pub fn start(env: Env) -> Option<()> {
-    let (agent, threads) = (agent(), &agent().java().threads);
-    let (group, name) = (agent.jvmti.system_thread_group(env)?, env.new_string(c"Wiretap watchdog")?);
-    let arguments = [group, name].map(|object| Argument::Object(Some(object)));
-    let thread =
-        env.new_object(threads.class.get(), c"(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", arguments)?;
-    give_back_id(env, thread)?;
-    agent.jvmti.run_agent_thread(thread, watch).then_some(())
-}
-
-/// Leaves the program's threads the ids that they have without the agent.
-fn give_back_id(env: Env, thread: Object) -> Option<()> {
-    let (agent, threads) = (agent(), &agent().java().threads);
-    if agent.release >= 19 {
-        let address =
-            env.static_method(threads.class.get(), c"getNextThreadIdOffset", c"()J")?.call_long(env, [])?;
-        agent.hotspot().change_thread_id_counter(address, |next| next - 1);
-    } else {
-        let latest = env.static_field::<i64>(threads.class.get(), c"threadSeqNumber", c"J")?;
-        latest.set(env, latest.get(env) - 1);
-    }
-    threads.set_id(env, thread, i64::MAX);
-    Some(())
-}
+/// A signal should not have to wait that long.
+const LOOKS_BUSY_WITH_VISITOR: u32 = 50;
+/// How often to note the run's progress, and to look for a deadlock.
+const LOOKS_PER_SURVEY: u32 = 12;
 
 /// What shows that the holder is getting somewhere.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -65,8 +44,9 @@ struct Watch {
     looks_asleep: u32,
 }
 
-fn watch(env: Env) {
-    let mut watch = Watch::default();
+/// The body of the watchdog's thread.
+pub fn run(env: Env) {
+    let (mut watch, mut survey) = (Watch::default(), Survey::default());
     while let Some(mut token) = serial().scheduler.token_after(INTERVAL) {
         if debug::holds_the_program() {
             watch = Watch::default();
@@ -75,7 +55,43 @@ fn watch(env: Env) {
         env.frame(|env| {
             wake_the_unstuck(env, &mut token);
             watch.look(env, &mut token);
+            survey.look(env, &token);
         });
+    }
+}
+
+/// What a recording notes in case it is cut.
+#[derive(Default)]
+struct Survey {
+    looks: u32,
+    progress: Progress,
+    has_noted_deadlock: bool,
+    has_told_deadlock: bool,
+}
+
+impl Survey {
+    fn look(&mut self, env: Env, token: &Token) {
+        self.looks = (self.looks + 1) % LOOKS_PER_SURVEY;
+        if self.looks != 0 || serial().is_replay() {
+            return;
+        }
+        let (output, point) = (&agent().output, points(env));
+        let progress = Progress { activity: token.activity, points: point };
+        if point != self.progress.points {
+            output.note(&Note::Progress(point));
+        }
+        if std::mem::replace(&mut self.progress, progress) == progress || self.has_told_deadlock {
+            return;
+        }
+        let cycle = deadlock::cycle(env, token);
+        if !cycle.is_empty() && !std::mem::replace(&mut self.has_noted_deadlock, true) {
+            output.note(&Note::Deadlock { point, threads: cycle.iter().map(|need| need.thread).collect() });
+        }
+        // The program may yet get past a deadlock of some threads, and its output is then to be its own.
+        if !cycle.is_empty() && deadlock::is_standstill(token, false) {
+            self.has_told_deadlock = true;
+            tell(deadlock::describe(env, token, &cycle));
+        }
     }
 }
 
@@ -106,12 +122,19 @@ impl Watch {
     fn look(&mut self, env: Env, token: &mut Token) -> Option<()> {
         let (id, strand) = token.holder.and_then(|id| Some((id, token.strands.get(&id)?)))?;
         let os_thread = strand.os_thread?;
-        let stall = self.observe(Progress { activity: token.activity, points: points(env) }, os_thread)?;
+        let stall = self.observe(
+            Progress { activity: token.activity, points: points(env) },
+            os_thread,
+            token.has_waiting_visitor(),
+        )?;
         let (jvmti, thread) = (agent().jvmti, env.global(strand.thread()?));
         let (thread, here) = (thread.get(), token.moment(env, Reason::Stalled));
         // Such a wait is for another thread's class initialiser, and recurs in a replay.
         let is_in_jvm = stall != Stall::Busy && !jvmti.is_in_native_code(thread);
 
+        if token.script.is_cut_here() && serial().inputs.is_used_up() && !system::is_in_logged_call(id) {
+            cut::end_with_threads(env, token, is_in_jvm);
+        }
         let must_yield = match &mut token.script {
             Script::Replay(follower) => follower.expects(&here),
             Script::Record(_) => !token.ready.is_empty() || token.wanted_monitors().next().is_some(),
@@ -124,7 +147,7 @@ impl Watch {
         // It may have moved on just now: into a probe, whose buffer is shared, or into the scheduler.
         let is_still = match stall {
             Stall::Asleep(cpu_time) => os_thread.cpu_time() == cpu_time,
-            Stall::Busy => !jvmti.is_in_native_code(thread),
+            Stall::Busy => !jvmti.is_in_native_code(thread) || is_in_own_native_method(env, thread),
         };
         let is_safe = is_still && points(env) == here.point && !is_in_shim(env, thread);
         if is_safe {
@@ -139,7 +162,7 @@ impl Watch {
             Stall::Asleep(cpu_time) => (cpu_time, "blocked in native code"),
             Stall::Busy => (Duration::ZERO, "ran for long without passing a point"),
         };
-        if !is_in_jvm {
+        if !is_in_jvm && !system::is_in_logged_call(id) {
             agent().output.note(&Note::Inexact { point: here.point, reason: format!("thread {id} {what}") });
         }
         token.set_block(id, Block::Stalled { cpu_time });
@@ -147,7 +170,7 @@ impl Watch {
         Some(())
     }
 
-    fn observe(&mut self, progress: Progress, holder: OsThread) -> Option<Stall> {
+    fn observe(&mut self, progress: Progress, holder: OsThread, has_visitor: bool) -> Option<Stall> {
         let cpu_time = holder.cpu_time();
         if progress != self.progress {
             *self = Watch { progress, cpu_time, ..Watch::default() };
@@ -161,8 +184,16 @@ impl Watch {
         if self.looks_asleep >= patience {
             return Some(Stall::Asleep(cpu_time));
         }
-        (self.looks_without_progress >= LOOKS_BUSY).then_some(Stall::Busy)
+        let patience = if has_visitor { LOOKS_BUSY_WITH_VISITOR } else { LOOKS_BUSY };
+        (self.looks_without_progress >= patience).then_some(Stall::Busy)
     }
+}
+
+/// Whether the thread runs one of the program's native methods, which the agent never wraps.
+fn is_in_own_native_method(env: Env, thread: Object) -> bool {
+    let jvmti = agent().jvmti;
+    let top = jvmti.stack(Some(thread), 1).pop().and_then(|method| jvmti.declaring_class(env, method));
+    top.is_some_and(|class| jvmti.loader_of(env, class).is_some())
 }
 
 fn is_in_shim(env: Env, thread: Object) -> bool {

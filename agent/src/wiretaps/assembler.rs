@@ -38,6 +38,18 @@ pub enum Probe {
     FinalizerEnds,
     VariableRead,
     Uncaught,
+    AwaitFinalizers,
+    ThreadMade,
+    SignalArrives,
+    SignalDispatched,
+    MakesReference,
+    ReferenceMade,
+    MapQueue,
+    CleanerQueue,
+    Looks,
+    Got,
+    Compared,
+    Enqueues,
     CallerClass,
 }
 
@@ -72,6 +84,7 @@ impl Width {
 }
 
 const OBJECT: &str = "Ljava/lang/Object;";
+const QUEUE: &str = "Ljava/lang/ref/ReferenceQueue;";
 
 impl Probe {
     fn name_and_descriptor(self) -> (&'static str, String) {
@@ -103,6 +116,18 @@ impl Probe {
             Probe::FinalizerEnds => ("finalizerEnds", &[], "V"),
             Probe::VariableRead => ("variableRead", &["Ljava/lang/String;"], "V"),
             Probe::Uncaught => ("uncaught", &[OBJECT], "V"),
+            Probe::AwaitFinalizers => ("awaitFinalizers", &[], "V"),
+            Probe::ThreadMade => ("threadMade", &[OBJECT], "V"),
+            Probe::SignalArrives => ("signalArrives", &["I"], "V"),
+            Probe::SignalDispatched => ("signalDispatched", &[], "V"),
+            Probe::MakesReference => ("makesReference", &[], "V"),
+            Probe::ReferenceMade => ("referenceMade", &[OBJECT, OBJECT], "V"),
+            Probe::MapQueue => ("mapQueue", &[QUEUE], QUEUE),
+            Probe::CleanerQueue => ("cleanerQueue", &[QUEUE], QUEUE),
+            Probe::Looks => ("looks", &[OBJECT], "V"),
+            Probe::Got => ("got", &[OBJECT, OBJECT], "V"),
+            Probe::Compared => ("compared", &[OBJECT, OBJECT, "Z"], "V"),
+            Probe::Enqueues => ("enqueues", &[OBJECT], "V"),
             Probe::CallerClass => ("callerClass", &[], OBJECT),
         };
         (name, ["(", &parameters.concat(), ")", result].concat())

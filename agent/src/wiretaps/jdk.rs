@@ -6,6 +6,7 @@ use wiretap_history::Kind;
 use super::Plan;
 use super::assembler::{Assembler, Probe};
 use super::method::{LOAD_CLASS, is_return};
+use super::references::{self, REFERENCES, Site};
 
 /// One change to the methods of one name.
 struct Patch {
@@ -38,6 +39,23 @@ const PAUSED: Patch = Patch {
     finally: true,
     ..SCHEDULED
 };
+const SERVED: Patch = Patch { needed: |plan| plan.serves_inputs, ..SCHEDULED };
+/// Fills a cache that class loading shares.
+const SHARED: Patch = Patch { needed: SERVED.needed, ..PAUSED };
+const CLASS_PATH: Patch = Patch { method: b"getLoader", descriptor: b"(Ljava/net/URL;)", ..SHARED };
+const REFERENCE: Patch = Patch {
+    method: b"<init>",
+    on_return: Some((&[op::ALOAD_0, op::ALOAD_1], Probe::ReferenceMade)),
+    ..SERVED
+};
+const SIGNAL: Patch = Patch {
+    method: b"dispatch",
+    descriptor: b"(I)",
+    on_entry: &[(&[op::ILOAD_0], Probe::SignalArrives)],
+    on_return: Some((&[], Probe::SignalDispatched)),
+    finally: true,
+    ..SERVED
+};
 const LOADER: Patch = Patch { class: "java/lang/ClassLoader", ..SCHEDULED };
 const FINALIZER: Patch = Patch { class: "java/lang/ref/Finalizer", ..SCHEDULED };
 const ENVIRONMENT: Patch = Patch {
@@ -59,6 +77,24 @@ const PATCHES: &[Patch] = &[
     Patch { class: LOADER.class, method: b"loadClass", descriptor: LOAD_CLASS, ..PAUSED },
     // Up to JDK 11 this consults the clock, by way of a cache that class loading fills too.
     Patch { class: "java/io/UnixFileSystem", method: b"canonicalize", ..PAUSED },
+    Patch { class: "sun/misc/URLClassPath", ..CLASS_PATH },
+    Patch { class: "jdk/internal/loader/URLClassPath", ..CLASS_PATH },
+    Patch { class: "java/util/zip/ZipFile$Source", method: b"get", ..SHARED },
+    Patch { class: "jdk/internal/module/ModuleReferences$JarModuleReader", method: b"newJarFile", ..SHARED },
+    // What other agents are given to transform depends on the wiretaps.
+    Patch { class: "sun/instrument/InstrumentationImpl", method: b"transform", ..SHARED },
+    Patch { class: REFERENCES[0], ..REFERENCE },
+    Patch { class: REFERENCES[1], ..REFERENCE },
+    Patch { class: REFERENCES[2], ..REFERENCE },
+    Patch { class: "sun/misc/Signal", ..SIGNAL },
+    Patch { class: "jdk/internal/misc/Signal", ..SIGNAL },
+    Patch { class: JOIN.class, method: b"<init>", on_return: Some((THIS, Probe::ThreadMade)), ..SERVED },
+    Patch {
+        class: FINALIZER.class,
+        method: b"runFinalization",
+        on_entry: &[(&[], Probe::AwaitFinalizers)],
+        ..SERVED
+    },
     Patch { method: b"<init>", on_return: Some((THIS, Probe::LoaderCreated)), ..LOADER },
     Patch {
         method: b"<init>",
@@ -105,11 +141,15 @@ pub fn patches_any(plan: Plan) -> bool {
 
 /// Whether this plan changes the JDK's class of this name.
 pub fn patches(plan: Plan, class: &[u8]) -> bool {
-    PATCHES.iter().any(|patch| patch.class.as_bytes() == class && (patch.needed)(plan))
+    plan.serves_inputs && references::acts_for_the_program(class)
+        || PATCHES.iter().any(|patch| patch.class.as_bytes() == class && (patch.needed)(plan))
 }
 
 pub fn patch(plan: Plan, bytes: &[u8]) -> Result<Vec<u8>> {
     let file = ClassFile::parse(bytes)?;
+    if references::acts_for_the_program(file.name) {
+        return probe_references(&file);
+    }
     let mut assembler = Assembler::new(Rewriter::new(&file));
     for (index, method) in file.methods.iter().enumerate() {
         let applies = |patch: &&Patch| {
@@ -136,6 +176,25 @@ pub fn patch(plan: Plan, bytes: &[u8]) -> Result<Vec<u8>> {
             }
         }
         assembler.rewriter.splice(index, &code, &instructions, &splice)?;
+    }
+    Ok(assembler.rewriter.finish())
+}
+
+fn probe_references(file: &ClassFile) -> Result<Vec<u8>> {
+    let mut assembler = Assembler::new(Rewriter::new(file));
+    for (index, method) in file.methods.iter().enumerate() {
+        let Some(code) = file.code(method)? else { continue };
+        let (instructions, mut splice) = (code.instructions()?, Splice::default());
+        splice.extra_stack = 4;
+        for instruction in &instructions {
+            if let Some(site) = Site::at(file, instruction)? {
+                splice.before(instruction.offset, site.before(&mut assembler)?);
+                splice.after(instruction.offset, site.after(&mut assembler)?);
+            }
+        }
+        if !splice.is_empty() {
+            assembler.rewriter.splice(index, &code, &instructions, &splice)?;
+        }
     }
     Ok(assembler.rewriter.finish())
 }

@@ -96,13 +96,21 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         self.class.splice.on_throw_reads_this = monitor.is_some() && !self.is_static();
 
         let (point, mut points) = (self.class.point_probe(), self.points.before.iter().peekable());
+        let mut references = self.points.references.iter().peekable();
         let has_events = self.class.plan.kinds.intersects(Kinds::HISTORY);
         for instruction in self.instructions {
             if points.next_if_eq(&&instruction.offset).is_some() {
                 self.class.splice.before(instruction.offset, self.class.assembler.begin(&[]).call(point)?);
             }
+            let reference = references.next_if(|(offset, _)| *offset == instruction.offset);
+            if let Some((offset, site)) = reference {
+                self.class.splice.before(*offset, site.before(&mut self.class.assembler)?);
+            }
             if has_events {
                 self.tap_instruction(instruction)?;
+            }
+            if let Some((offset, site)) = reference {
+                self.class.splice.after(*offset, site.after(&mut self.class.assembler)?);
             }
             if is_return(instruction) && !exit.is_empty() {
                 self.class.splice.before(instruction.offset, &exit);
@@ -188,7 +196,9 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
             true => (&[op::ALOAD_0], Probe::EnterOn),
         };
         // A stack overflow in a probe could skip a `finally` block. `Enter` makes its own headroom.
-        let has_probes = !self.points.is_empty() || self.kinds.intersects(Kinds::HISTORY);
+        let has_probes = !self.points.is_empty()
+            || !self.points.references.is_empty()
+            || self.kinds.intersects(Kinds::HISTORY);
         let needs_headroom = loads_classes || has_probes && !enters && !self.code.handlers.is_empty();
         let (first_entry, point) = (self.wants(Kind::FirstEntry), self.class.point_probe());
 

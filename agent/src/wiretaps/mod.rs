@@ -6,6 +6,7 @@ mod instructions;
 pub mod jdk;
 mod method;
 mod points;
+mod references;
 
 use wiretap_bytecode::{ClassFile, Error, Member, Result, Rewriter, Splice, op};
 use wiretap_history::{Class, Event, Kind, Kinds, Note, PointScope};
@@ -25,6 +26,8 @@ pub struct Plan {
     pub receivers: bool,
     /// Where to preempt, if threads take turns.
     pub points: Option<PointScope>,
+    /// Whether the run's inputs are those of `InputScope::Served`.
+    pub serves_inputs: bool,
 }
 
 /// What a method gives up, step by step, while it is too large for its probes.
@@ -134,10 +137,13 @@ impl<'a> ClassTap<'_, '_, 'a> {
         }
 
         let instructions = code.instructions()?;
-        let points = match self.plan.points {
+        let mut points = match self.plan.points {
             Some(scope) => Points::place(scope, self.file, method, &code, &instructions)?,
             None => Points::default(),
         };
+        if self.plan.serves_inputs && !points.add_references(self.file, &code, &instructions)? {
+            self.skip(index, "too large for the probes of its weak references".into());
+        }
         if points.thinned {
             self.skip(index, "too large for all its preemption points".into());
         }

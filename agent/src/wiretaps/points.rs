@@ -6,6 +6,8 @@
 use wiretap_bytecode::{ClassFile, Code, Instruction, Member, MemberRef, Result, access, op};
 use wiretap_history::PointScope;
 
+use super::references::{BYTES_PER_SITE, Site};
+
 /// A call, and room for a jump that it pushes out of range.
 const BYTES_PER_POINT: usize = 4;
 /// Room for the code at a method's entry.
@@ -19,6 +21,8 @@ pub struct Points {
     pub before: Vec<u32>,
     /// Whether the method is too large for all the points of its scope.
     pub thinned: bool,
+    /// The instructions that deal with references, ascending. Their probes too are the same under any wiretaps.
+    pub references: Vec<(u32, Site)>,
 }
 
 impl Points {
@@ -53,6 +57,25 @@ impl Points {
             points.thinned = true;
         }
         Ok(points)
+    }
+
+    /// Says whether the method has room for them.
+    pub fn add_references(
+        &mut self,
+        class: &ClassFile,
+        code: &Code,
+        instructions: &[Instruction],
+    ) -> Result<bool> {
+        for instruction in instructions {
+            self.references.extend(Site::at(class, instruction)?.map(|site| (instruction.offset, site)));
+        }
+        let added = self.before.len() * BYTES_PER_POINT + self.references.len() * BYTES_PER_SITE;
+        let fits =
+            self.references.is_empty() || code.bytes.len() + added + SPARE_BYTES <= usize::from(u16::MAX);
+        if !fits {
+            self.references.clear();
+        }
+        Ok(fits)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -26,6 +26,7 @@ impl BlockType {
     pub const INDEX: BlockType = BlockType(8);
     pub const TRAILER: BlockType = BlockType(9);
     pub const CHECKPOINT: BlockType = BlockType(32);
+    pub const KEPT: BlockType = BlockType(33);
 
     /// How many codes there are.
     pub const COUNT: usize = 64;

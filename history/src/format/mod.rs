@@ -8,6 +8,7 @@ pub mod header;
 pub mod index;
 pub mod input;
 pub mod journal;
+pub mod kept;
 pub mod note;
 pub mod preamble;
 pub mod schedule;

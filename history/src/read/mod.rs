@@ -13,8 +13,8 @@ pub use events::EventReader;
 pub use records::{InputReader, ScheduleReader};
 
 use crate::format::block::BlockType;
-use crate::format::{checkpoint, class, note};
-use crate::{Checkpoint, Ending, Error, FILE_NAME, Header, Names, Note, Position};
+use crate::format::{checkpoint, class, kept, note};
+use crate::{Checkpoint, Ending, Error, FILE_NAME, Header, Kept, Names, Note, Position};
 use blocks::Blocks;
 use contents::Contents;
 use file::HistoryFile;
@@ -76,6 +76,15 @@ impl History {
             notes.extend(note);
         }
         Ok(notes)
+    }
+
+    /// Gives `visit` the records of the kept files, but for those that only later releases know.
+    pub fn kept(&self, mut visit: impl FnMut(Kept)) -> Result<(), Error> {
+        let mut records = Records::<()>::new(&self.contents, BlockType::KEPT);
+        while let Some(record) = records.next(|(), from| kept::decode(from))? {
+            record.map(&mut visit);
+        }
+        Ok(())
     }
 
     /// Starts reading the hand-overs.

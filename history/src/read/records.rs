@@ -32,6 +32,11 @@ impl InputReader {
     pub fn next(&mut self) -> Result<Option<Input<'_>>, Error> {
         self.0.next(InputCodec::decode)
     }
+
+    /// Whether no input is left.
+    pub fn is_at_end(&mut self) -> Result<bool, Error> {
+        self.0.is_at_end()
+    }
 }
 
 /// `C` is the codec's state, which starts anew with each block.
@@ -65,10 +70,8 @@ impl<C: Default> Records<C> {
         &'a mut self,
         decode: impl FnOnce(&mut C, &mut Cursor<'a>) -> Result<T, Flaw>,
     ) -> Result<Option<T>, Error> {
-        while self.unread == 0 {
-            if self.has_failed || !self.load().inspect_err(|_| self.has_failed = true)? {
-                return Ok(None);
-            }
+        if self.is_at_end()? {
+            return Ok(None);
         }
         let mut from = Cursor(&self.payload[self.payload.len() - self.unread..]);
         match decode(&mut self.codec, &mut from) {
@@ -81,6 +84,16 @@ impl<C: Default> Records<C> {
                 Err(self.blocks.contents.file.error(flaw.at(self.offset)))
             }
         }
+    }
+
+    #[inline]
+    fn is_at_end(&mut self) -> Result<bool, Error> {
+        while self.unread == 0 {
+            if self.has_failed || !self.load().inspect_err(|_| self.has_failed = true)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Moves to the next payload, if there is one.

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use events::EventWriter;
-pub use streams::{InputWriter, Journals, NoteWriter, ScheduleWriter};
+pub use streams::{InputWriter, Journals, KeptWriter, NoteWriter, ScheduleWriter};
 
 use crate::format::block::{BlockType, Packed};
 use crate::format::{class, header};
@@ -22,6 +22,7 @@ use sink::Sink;
 
 /// The size of each journal's payload.
 const JOURNAL_SIZE: usize = 16 << 10;
+const KEPT_JOURNAL_SIZE: usize = 32 << 10;
 /// A block of classes ends with the class that takes it past this size.
 const CLASS_BLOCK_SIZE: usize = 256 << 10;
 
@@ -55,6 +56,11 @@ impl Writer {
         start().inspect_err(|_| _ = fs::remove_file(path))
     }
 
+    /// A fourth journal, for kept files. Call this once, before anything else is written.
+    pub fn kept(&self) -> io::Result<KeptWriter> {
+        KeptWriter::new(&self.sink, KEPT_JOURNAL_SIZE)
+    }
+
     /// Appends classes, in order of definition and before any event that refers to them.
     pub fn write_classes(&self, classes: &[Arc<Class>]) -> io::Result<()> {
         let mut payload = Vec::new();
@@ -75,7 +81,7 @@ impl Writer {
 
     /// Appends the index and the trailer. Later writes are ignored, so flush the [`EventWriter`] first.
     ///
-    /// Fails, and leaves a cut history, unless the three [`Journals`] are closed or dropped.
+    /// Fails, and leaves a cut history, unless all journals are closed or dropped.
     pub fn finish(&self, ending: Ending) -> io::Result<()> {
         self.sink.finish(ending)
     }

@@ -1,4 +1,4 @@
-//! The writers of what must survive a crash: the schedule, the inputs and the notes.
+//! The writers of what must survive a crash: the schedule, the inputs, the notes and the kept files.
 
 use std::io;
 use std::sync::Arc;
@@ -7,9 +7,9 @@ use super::journal::Journal;
 use super::sink::Sink;
 use crate::format::block::BlockType;
 use crate::format::input::InputCodec;
-use crate::format::note;
 use crate::format::schedule::ScheduleCodec;
-use crate::{HandOver, Input, Note};
+use crate::format::{kept, note};
+use crate::{HandOver, Input, Kept, Note};
 
 /// A history's journals. Once `push` has returned, the record outlives the process, however that ends.
 ///
@@ -80,6 +80,25 @@ impl NoteWriter {
     }
 
     /// Moves the last notes to a block. Later pushes are ignored.
+    pub fn close(&mut self) -> io::Result<()> {
+        self.0.close()
+    }
+}
+
+/// The journal of kept files.
+pub struct KeptWriter(Journal<()>);
+
+impl KeptWriter {
+    pub(super) fn new(sink: &Arc<Sink>, size: usize) -> io::Result<KeptWriter> {
+        Journal::new(sink, BlockType::KEPT, size).map(KeptWriter)
+    }
+
+    /// Appends a record.
+    pub fn push(&mut self, record: &Kept) -> io::Result<()> {
+        self.0.push(|(), out| kept::encode(record, out))
+    }
+
+    /// Moves the last records to a block. Later pushes are ignored.
     pub fn close(&mut self) -> io::Result<()> {
         self.0.close()
     }

@@ -3,14 +3,24 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Component, Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
-use wiretap_history::{History, Launch, Note, Threads};
+use anyhow::{Context, Result, ensure};
+use wiretap_history::{
+    Header, History, InputScope, Launch, Note, OPTION_VARIABLES, PRELOAD_VARIABLE, Threads,
+};
 
 use super::Agent;
-use super::jvm_options::{VARIABLES, arguments_with_agent, variable_without_agent};
+use super::jvm_options::{TOOL_OPTIONS, arguments_with_agent, variable_with, variable_without_agent};
+use crate::printable::shell_word;
+
+const PRELOAD: &str = "LD_PRELOAD";
+
+type Variables = BTreeMap<OsString, OsString>;
 
 /// Recorders to run over a replay.
 #[derive(Clone, Copy, Debug)]
@@ -37,23 +47,23 @@ pub struct Changes<'a> {
 pub struct Replay {
     /// Starts the JVM.
     pub command: Command,
-    /// Why the replay may stop short of the recorded run's end.
+    /// How the replay may fall short of a whole run.
     pub warnings: Vec<String>,
+    /// The command as a shell would take it, with the variables through which a history could load code.
+    shown: String,
 }
 
 impl Replay {
     /// Prepares to replay `history`, or says why that cannot work.
     pub fn prepare(history: &History, mut agent: Agent, changes: Changes) -> Result<Replay> {
-        let launch @ Launch { directory, .. } = &history.header().launch;
-        let executable = changes.java.unwrap_or(&launch.executable);
+        let header @ Header { launch, .. } = history.header();
         ensure!(
-            history.header().threads == Threads::Serial,
+            header.threads == Threads::Serial,
             "{} was recorded with threads=parallel, so it has no schedule and cannot be replayed",
             history.path().display()
         );
         history.verify()?;
-        ensure!(executable.is_file(), "the recorded java, {}, is missing", executable.display());
-        ensure!(directory.is_dir(), "the recorded working directory, {}, is missing", directory.display());
+        let (executable, directory) = (launcher(header, changes.java)?, working_directory(header)?);
 
         let file = history.path().canonicalize()?;
         agent.set("replay", &file);
@@ -69,22 +79,69 @@ impl Replay {
         }
 
         let notes = history.notes()?;
-        let mut command = Command::new(executable);
         let flags: Vec<_> = [agent.into_flag()].into_iter().chain(changes.debugger.map(Into::into)).collect();
-        command.args(arguments_with_agent(&launch.arguments, &flags));
-        command.current_dir(directory).env_clear().envs(environment(launch, &notes));
-        Ok(Replay { command, warnings: warnings(history, &notes) })
+        let mut variables = environment(launch, &notes);
+        let arguments = load_agent(header, &flags, &mut variables);
+        if header.inputs == InputScope::Served {
+            preload(&flags[0], &mut variables)?;
+            variables.insert(PRELOAD_VARIABLE.into(), file.into());
+        }
+
+        let settings =
+            OPTION_VARIABLES.into_iter().chain([PRELOAD, PRELOAD_VARIABLE, "LD_LIBRARY_PATH", "CLASSPATH"]);
+        let settings = settings
+            .filter_map(|name| Some(format!("{name}={}", shell_word(variables.get(OsStr::new(name))?))));
+        let words = settings.chain([shell_word(&executable)]).chain(arguments.iter().map(shell_word));
+        let shown = format!("cd {} && {}", shell_word(&directory), words.collect::<Vec<_>>().join(" "));
+
+        let mut command = Command::new(executable);
+        command.args(arguments).current_dir(directory).env_clear().envs(variables);
+        Ok(Replay { command, warnings: warnings(history, &notes), shown })
     }
 
-    /// What the user must see before the replay starts: the warnings, and the command.
+    /// What the user must see before the replay starts: the command, and the warnings.
     pub fn announcements(&self) -> impl Iterator<Item = String> {
-        self.warnings.iter().cloned()
+        [format!("replaying: {}", self.shown)].into_iter().chain(self.warnings.iter().cloned())
     }
 }
 
+/// The recorded launcher or, on another machine, its namesake. The agent checks that the build is the same.
+fn launcher(header: &Header, chosen: Option<&Path>) -> Result<PathBuf> {
+    if let Some(chosen) = chosen {
+        ensure!(chosen.is_file(), "{} is not a file", chosen.display());
+        return Ok(path::absolute(chosen)?);
+    }
+    let recorded = &header.launch.executable;
+    let home = env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin"));
+    let on_path = env::var_os("PATH").unwrap_or_default();
+    let namesakes = home
+        .into_iter()
+        .chain(env::split_paths(&on_path))
+        .filter_map(|folder| Some(folder.join(recorded.file_name()?)));
+    let found =
+        [recorded.clone()].into_iter().chain(namesakes).find(|path| path.is_absolute() && path.is_file());
+    found.with_context(|| {
+        format!(
+            "the recorded java, {}, is missing; name one of {} with --java",
+            recorded.display(),
+            header.jvm
+        )
+    })
+}
+
+/// A history that keeps its files needs nothing of its working directory.
+fn working_directory(header: &Header) -> Result<PathBuf> {
+    let recorded = &header.launch.directory;
+    if recorded.is_dir() {
+        return Ok(recorded.clone());
+    }
+    ensure!(header.keeps_files, "the recorded working directory, {}, is missing", recorded.display());
+    Ok(env::temp_dir())
+}
+
 /// The current variables, changed to agree with all that the recorded run saw of its own.
-fn environment(launch: &Launch, notes: &[Note]) -> BTreeMap<OsString, OsString> {
-    let mut variables: BTreeMap<_, _> =
+fn environment(launch: &Launch, notes: &[Note]) -> Variables {
+    let mut variables: Variables =
         if notes.contains(&Note::WholeEnvironment) { BTreeMap::new() } else { env::vars_os().collect() };
     let read_by_program = notes.iter().filter_map(|note| match note {
         Note::Variable { name, value } => Some((name, value)),
@@ -97,26 +154,66 @@ fn environment(launch: &Launch, notes: &[Note]) -> BTreeMap<OsString, OsString> 
             None => variables.remove(name),
         };
     }
-    for name in VARIABLES {
-        if let Some(value) =
-            variables.remove(OsStr::new(name)).and_then(|value| variable_without_agent(&value))
-        {
-            variables.insert(name.into(), value);
-        }
-    }
     variables
 }
 
+/// Replaces the recording's own flags by `flags`, and returns the launcher's arguments.
+///
+/// They stay in a variable if they came so, since only `java` takes them as arguments. But a replay that starts
+/// subprocesses must not hand them on.
+fn load_agent(header: &Header, flags: &[OsString], variables: &mut Variables) -> Vec<OsString> {
+    let mut came_by_variable = false;
+    for name in OPTION_VARIABLES.map(OsString::from) {
+        let Some(recorded) = variables.remove(&name) else { continue };
+        let others = variable_without_agent(&recorded);
+        came_by_variable |= others.as_ref() != Some(&recorded);
+        variables.extend(others.map(|others| (name, others)));
+    }
+    if !came_by_variable || header.inputs == InputScope::Checked {
+        return arguments_with_agent(&header.launch.arguments, flags);
+    }
+    let options = variables.entry(TOOL_OPTIONS.into()).or_default();
+    *options = flags.iter().fold(options.clone(), |options, flag| variable_with(&options, flag));
+    arguments_with_agent(&header.launch.arguments, &[])
+}
+
+/// Has the linker load the agent of this flag first, so that the launcher too gets its files from the history.
+fn preload(flag: &OsStr, variables: &mut Variables) -> Result<()> {
+    let path = flag.as_bytes().splitn(2, |&byte| byte == b':').last().unwrap_or_default();
+    let path = path.split(|&byte| byte == b'=').next().unwrap_or_default();
+    let mut libraries = OsStr::from_bytes(path).to_owned();
+    // These separate the variable's entries. The descriptor stays open for the JVM to inherit.
+    if path.iter().any(|byte| b" :".contains(byte)) {
+        let file = File::open(&libraries)?;
+        rustix::io::fcntl_setfd(&file, rustix::io::FdFlags::empty())?;
+        libraries = format!("/proc/self/fd/{}", file.as_raw_fd()).into();
+        std::mem::forget(file);
+    }
+    if let Some(others) = variables.get(OsStr::new(PRELOAD)) {
+        libraries.extend([OsStr::new(":"), others]);
+    }
+    variables.insert(PRELOAD.into(), libraries);
+    Ok(())
+}
+
 fn warnings(history: &History, notes: &[Note]) -> Vec<String> {
-    let inexact = notes.iter().filter_map(|note| match note {
+    let noted = notes.iter().filter_map(|note| match note {
         Note::Inexact { point, reason } => {
-            Some(format!("the replay may diverge from point {point} on: {reason}"))
+            Some(format!("the history is inexact, so the replay may diverge from point {point} on: {reason}"))
         }
+        Note::Halted => Some("the run was cut short by Runtime.halt".to_owned()),
         _ => None,
     });
-    let cut =
-        history.ending().is_none().then(|| "the history was cut; the replay stops where it ends".to_owned());
-    inexact.chain(cut).collect()
+    let remarks = [
+        (history.ending().is_none(), "the history was cut; the replay stops where it ends"),
+        (
+            history.header().inputs == InputScope::Checked,
+            "this history lacks the program's I/O, so the replay does it again",
+        ),
+    ];
+    noted
+        .chain(remarks.into_iter().filter(|(holds, _)| *holds).map(|(_, remark)| remark.to_owned()))
+        .collect()
 }
 
 /// Like [`Path::canonicalize`], for a path whose last parts may not exist yet. The empty path is `.`.

@@ -1,5 +1,7 @@
 package java.lang;
 
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WiretapTicket;
 import wiretap.jdk.DontInline;
 import wiretap.jdk.ForceInline;
 import wiretap.jdk.Hidden;
@@ -258,6 +260,50 @@ public final class Wiretap {
     System.identityHashCode(loader);
   }
 
+  @ForceInline @Hidden
+  public static void makesReference() {
+    if (Thread.currentThread() == holder) WiretapTicket.ask();
+  }
+
+  @ForceInline @Hidden
+  public static void referenceMade(Object reference, Object referent) {
+    if (Thread.currentThread() == holder) WiretapTicket.made(reference, referent);
+  }
+
+  @Hidden
+  public static ReferenceQueue<?> mapQueue(ReferenceQueue<?> usual) {
+    return Thread.currentThread() == holder ? WiretapTicket.queueFor(usual, false) : usual;
+  }
+
+  @Hidden
+  public static ReferenceQueue<?> cleanerQueue(ReferenceQueue<?> usual) {
+    return Thread.currentThread() == holder ? WiretapTicket.queueFor(usual, true) : usual;
+  }
+
+  @ForceInline @Hidden
+  public static void looks(Object receiver) {
+    WiretapTicket ticket = WiretapTicket.of(receiver);
+    if (ticket != null && Thread.currentThread() == holder) ticket.look();
+  }
+
+  @ForceInline @Hidden
+  public static void got(Object receiver, Object result) {
+    WiretapTicket ticket = WiretapTicket.of(receiver);
+    if (ticket != null && Thread.currentThread() == holder) ticket.looked(result == null);
+  }
+
+  /** Follows {@code refersTo}. Comparing with a live object tells nothing of the collector. */
+  @ForceInline @Hidden
+  public static void compared(Object receiver, Object other, boolean isSame) {
+    got(receiver, isSame ? other : receiver);
+  }
+
+  @Hidden
+  public static void enqueues(Object receiver) {
+    WiretapTicket ticket = WiretapTicket.of(receiver);
+    if (ticket != null) ticket.revoke();
+  }
+
   /** Until the matching {@link #unpause}, nothing that this thread does is counted or logged. */
   @Hidden public static native void pause();
 
@@ -272,6 +318,14 @@ public final class Wiretap {
   @Hidden public static native void finalizerBegins(Object finalizer);
 
   @Hidden public static native void finalizerEnds();
+
+  @Hidden public static native void awaitFinalizers();
+
+  @Hidden public static native void threadMade(Object thread);
+
+  @Hidden public static native void signalArrives(int number);
+
+  @Hidden public static native void signalDispatched();
 
   /** A test framework's report. The agent's {@code marks} says what the operands are for each {@code kind}. */
   @Hidden public static native void testEvent(Object first, Object second, int kind);

@@ -1,4 +1,4 @@
-//! Reads and writes. A replay performs them again, and stops if they turn out differently.
+//! Reads and writes under `InputScope::Checked`. A replay does them again, and stops if they turn out differently.
 //!
 //! Only random bytes are served from the log. A call that may wait for another thread lets others run.
 

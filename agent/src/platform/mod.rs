@@ -1,7 +1,10 @@
 //! Everything that differs between operating systems.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, OsString, c_void};
+#[cfg(target_os = "linux")]
+pub mod interposition;
+
+use std::ffi::{CStr, OsStr, OsString, c_void};
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
@@ -12,12 +15,19 @@ pub struct Library(usize);
 impl Library {
     /// The library that has code or data at `address`.
     pub fn containing(address: usize) -> Option<Library> {
-        let mut info = MaybeUninit::<libc::Dl_info>::zeroed();
-        // SAFETY: `dladdr` accepts any address, and on success names a file. `RTLD_NOLOAD` loads nothing new.
-        let handle = unsafe {
-            (libc::dladdr(address as *const c_void, info.as_mut_ptr()) != 0)
-                .then(|| libc::dlopen(info.assume_init().dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD))?
-        };
+        Library::open(library_path(address)?, libc::RTLD_NOLOAD)
+    }
+
+    pub fn load(path: &CStr) -> Option<Library> {
+        let library = Library::open(path, 0);
+        #[cfg(target_os = "linux")]
+        interposition::intercept_libraries();
+        library
+    }
+
+    fn open(path: &CStr, flags: i32) -> Option<Library> {
+        // SAFETY: the path is a C string, and names a library that this JVM or its recording has loaded.
+        let handle = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | flags) };
         (!handle.is_null()).then_some(Library(handle as usize))
     }
 
@@ -26,6 +36,27 @@ impl Library {
         // SAFETY: the handle is never closed.
         Some(unsafe { libc::dlsym(self.0 as *mut c_void, name.as_ptr()) } as usize)
             .filter(|&address| address != 0)
+    }
+}
+
+/// The file of the library that has code or data at `address`.
+fn library_path(address: usize) -> Option<&'static CStr> {
+    let mut info = MaybeUninit::<libc::Dl_info>::zeroed();
+    // SAFETY: `dladdr` accepts any address, and on success names a file for as long as it is loaded.
+    unsafe {
+        (libc::dladdr(address as *const c_void, info.as_mut_ptr()) != 0)
+            .then(|| CStr::from_ptr(info.assume_init().dli_fname))
+    }
+}
+
+/// Sets or removes an environment variable. Call it only from `Agent_OnLoad`.
+pub fn set_variable(name: &OsStr, value: Option<&OsStr>) {
+    // SAFETY: the JVM has started no thread yet, and the launcher's other one waits for this one.
+    unsafe {
+        match value {
+            Some(value) => std::env::set_var(name, value),
+            None => std::env::remove_var(name),
+        }
     }
 }
 
@@ -50,6 +81,12 @@ pub fn origin() -> String {
         libc::getuid()
     };
     format!("{user}@{}", CStr::from_bytes_until_nul(&host).unwrap_or_default().to_string_lossy())
+}
+
+/// Makes a write past the limit on file sizes an error, as the JVM is about to do too.
+pub fn survive_file_size_limit() {
+    // SAFETY: ignoring this signal has no preconditions.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
 }
 
 /// Ends the process without running exit handlers, which other threads may be racing with.

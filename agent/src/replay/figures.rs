@@ -1,0 +1,78 @@
+//! What the JVM itself tells the program of the time, the machine and its own state.
+
+use std::ffi::CStr;
+
+use wiretap_history::Source;
+
+use super::inputs::DataLog;
+use super::{is_observed, serial};
+use crate::agent;
+use crate::jvm::NativeCall;
+
+fn served(call: &NativeCall, source: Source) -> i64 {
+    serial().inputs.serve(call.env, source, call.proceed())
+}
+
+/// Wraps `System.nanoTime`.
+pub fn nano_time(call: &NativeCall) -> i64 {
+    served(call, Source::NanoTime)
+}
+
+/// Wraps `System.currentTimeMillis`.
+pub fn current_time_millis(call: &NativeCall) -> i64 {
+    served(call, Source::CurrentTimeMillis)
+}
+
+/// Wraps `VM.getNanoTimeAdjustment`.
+pub fn instant(call: &NativeCall) -> i64 {
+    served(call, Source::Instant)
+}
+
+/// Wraps a method whose result is a number that differs from run to run.
+pub fn figure(call: &NativeCall) -> i64 {
+    served(call, Source::RuntimeFigure)
+}
+
+/// Wraps a method that returns a `MemoryUsage`.
+pub fn memory_usage(call: &NativeCall) -> i64 {
+    const FIELDS: [&CStr; 4] = [c"init", c"used", c"committed", c"max"];
+    let (env, usage) = (call.env, call.proceed_to_object());
+    if let Some(usage) = usage {
+        for field in FIELDS.into_iter().filter_map(|name| env.field::<i64>(env.class_of(usage), name, c"J")) {
+            field.set(env, usage, serial().inputs.serve(env, Source::RuntimeFigure, field.get(env, usage)));
+        }
+    }
+    call.returning(usage)
+}
+
+/// Wraps `Unsafe.getLoadAverage`, which fills a `double[]`.
+pub fn load_average(call: &NativeCall) -> i64 {
+    let (env, count) = (call.env, figure(call));
+    if let Some(array) = call.object(1).filter(|_| !env.is_throwing()) {
+        let serve = |real: f64| serial().inputs.serve(env, Source::RuntimeFigure, real.to_bits() as i64);
+        let served: Vec<f64> =
+            env.doubles(array).into_iter().map(|real| f64::from_bits(serve(real) as u64)).collect();
+        env.set_doubles(array, &served);
+    }
+    count
+}
+
+/// Wraps a method that lists the JVM's options, among which a replay has its own.
+pub fn jvm_options(call: &NativeCall) -> i64 {
+    let (env, real) = (call.env, call.proceed_to_object());
+    let Some(real) = real.filter(|_| is_observed()) else { return call.returning(real) };
+    let option = |index| env.frame(|env| env.element(real, index).map(|option| env.modified_utf8(option)));
+    let options = DataLog(env).vector((0..env.array_length(real)).filter_map(option).flatten().collect());
+    let options =
+        options.split_inclusive(|&byte| byte == 0).filter_map(|text| CStr::from_bytes_with_nul(text).ok());
+    call.returning(env.new_strings(&options.collect::<Vec<_>>()))
+}
+
+/// `Wiretap.threadMade`. Debuggers and monitoring tools make threads too, and so take ids.
+pub fn thread_made(call: &NativeCall) -> i64 {
+    let (env, threads) = (call.env, &agent().java().threads);
+    if let Some(thread) = call.object(1) {
+        threads.set_id(env, thread, serial().inputs.serve(env, Source::ThreadId, threads.id(env, thread)));
+    }
+    0
+}
