@@ -11,6 +11,7 @@
 
 mod case;
 mod compile;
+mod http_load;
 mod jdk;
 mod paths;
 mod process;
@@ -18,6 +19,7 @@ mod product;
 mod program;
 mod recorder;
 mod sandbox;
+mod scenario;
 pub mod settings;
 mod snapshot;
 pub mod suite;
@@ -31,5 +33,6 @@ pub use product::Product;
 pub use program::Program;
 pub use recorder::Recorder;
 pub use sandbox::{HISTORY, REACHABLE, Sandbox};
+pub use scenario::Scenario;
 pub use snapshot::Snapshot;
 pub use workload::{Size, Workload, jacoco_agent};

@@ -10,6 +10,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use rustix::process::Signal;
 use tempfile::NamedTempFile;
 
 use self::group::ProcessGroup;
@@ -72,6 +73,16 @@ impl Running {
         }
     }
 
+    /// What the command has printed so far.
+    pub fn printed(&self) -> Result<String> {
+        captured(&self.stdout)
+    }
+
+    /// Sends a signal to the command, and not to its children.
+    pub fn signal(&self, signal: Signal) -> Result<()> {
+        Ok(self.group.signal_leader(signal)?)
+    }
+
     /// Ends the command as `kill -9` does.
     pub fn kill(self) -> Result<Outcome> {
         self.group.kill();
@@ -104,6 +115,7 @@ impl Running {
             stdout: captured(&self.stdout)?,
             stderr: captured(&self.stderr)?,
             wall_time,
+            cpu_time: exit.cpu_time,
             peak_rss: exit.peak_rss,
         };
         ensure!(wall_time < limit, "still running after {limit:?}\n{outcome}");

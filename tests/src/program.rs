@@ -1,8 +1,10 @@
 //! A Java program that is ready to launch.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, io};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::{Jdk, compile};
 
@@ -22,13 +24,27 @@ pub struct Program {
 impl Program {
     /// Compiles the text of one Java file, whose public class is `name`, against `jars`.
     pub fn compile(jdk: &Jdk, name: &str, source: &str, jars: &[String]) -> Result<Self> {
-        let classes = compile::classes(jdk, name, source, jars)?;
-        Ok(Self {
+        Ok(Self::new(compile::classes(jdk, name, source, jars)?, jars, name))
+    }
+
+    /// Compiles a file that is named after its main class, with a compiler for any JVM language.
+    pub fn compile_with(compiler: Command, file: &Path, jars: &[String]) -> Result<Self> {
+        let (name, file_name) = file.file_stem().zip(file.file_name()).context("the file has no name")?;
+        // A new release of the language brings a new library, and asking the compiler would take seconds.
+        let version = jars.iter().map(|jar| fs::metadata(jar)?.modified()).collect::<io::Result<Vec<_>>>();
+        let version = version.with_context(|| format!("cannot find all of {jars:?}"))?;
+        let source = fs::read_to_string(file)?;
+        let classes = compile::classes_by(compiler, version, &file_name.to_string_lossy(), &source, jars)?;
+        Ok(Self::new(classes, jars, &name.to_string_lossy()))
+    }
+
+    fn new(classes: PathBuf, jars: &[String], main_class: &str) -> Self {
+        Self {
             jvm_options: Vec::new(),
             class_path: [classes].into_iter().chain(jars.iter().map(PathBuf::from)).collect(),
-            main_class: name.to_owned(),
+            main_class: main_class.to_owned(),
             arguments: Vec::new(),
-        })
+        }
     }
 
     /// The same program with other arguments.

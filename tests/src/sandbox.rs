@@ -90,6 +90,11 @@ impl<'a> Sandbox<'a> {
         self.tools(&["replay", HISTORY, "--recorder", "BinaryHistoryLogger", "--out", out])
     }
 
+    /// Replays the recording that was made here, which must leave everything here as it is.
+    pub fn replay(&self) -> Result<Outcome> {
+        self.run_without_effects(self.tools(&["replay", HISTORY]))
+    }
+
     /// Runs a command to its end, within this sandbox's time limit.
     pub fn run(&self, mut command: Command) -> Result<Outcome> {
         command.start()?.finish_within(self.time_limit)

@@ -4,11 +4,12 @@ use std::mem::{ManuallyDrop, MaybeUninit};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Command, ExitStatus};
 use std::sync::Once;
+use std::time::Duration;
 use std::{io, thread};
 
 use parking_lot::Mutex;
 use rustix::io::retry_on_intr;
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
@@ -27,6 +28,7 @@ pub struct ProcessGroup {
 pub struct Exit {
     pub status: i32,
     pub peak_rss: u64,
+    pub cpu_time: Duration,
 }
 
 impl ProcessGroup {
@@ -41,6 +43,10 @@ impl ProcessGroup {
 
     pub fn kill(&self) {
         kill(self.leader);
+    }
+
+    pub fn signal_leader(&self, signal: Signal) -> io::Result<()> {
+        Ok(kill_process(self.leader, signal)?)
     }
 
     pub fn await_leader(&self) -> io::Result<()> {
@@ -90,7 +96,12 @@ fn kill_and_reap(leader: Pid) -> io::Result<Exit> {
     Ok(Exit {
         status: status.code().unwrap_or_else(|| SIGNALLED + status.signal().unwrap_or_default()),
         peak_rss: usage.ru_maxrss as u64 * MAXRSS_UNIT,
+        cpu_time: duration(usage.ru_utime) + duration(usage.ru_stime),
     })
+}
+
+fn duration(time: libc::timeval) -> Duration {
+    Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
 }
 
 /// Ctrl+C reaches only the terminal's own process group, so a hung JVM would outlive us.

@@ -23,6 +23,8 @@ pub struct Outcome {
     pub stderr: String,
     /// The time from start to exit.
     pub wall_time: Duration,
+    /// The time on all processors, in user and in system mode.
+    pub cpu_time: Duration,
     /// The largest resident set, in bytes.
     pub peak_rss: u64,
 }

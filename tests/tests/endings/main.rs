@@ -1,0 +1,26 @@
+//! Recordings that end badly or from outside, and replays that cannot go on. The programs are in
+//! `programs/endings`.
+
+mod cuts;
+mod deadlocks;
+mod divergence;
+mod programs;
+mod waits;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use libtest_mimic::Trial;
+use wiretap_tests::{Jdk, Sandbox, suite};
+
+fn main() -> Result<ExitCode> {
+    let mut trials = divergence::trials();
+    for jdk in Jdk::all() {
+        trials.extend([cuts::trials, deadlocks::trials, waits::trials].iter().flat_map(|trials| trials(jdk)));
+    }
+    suite::run(trials)
+}
+
+fn trial(name: &str, jdk: &'static Jdk, test: impl FnOnce(&Sandbox) -> Result<()> + Send + 'static) -> Trial {
+    suite::trial(format!("{name}::{jdk}"), jdk, 8, move || test(&Sandbox::new(jdk)?))
+}
