@@ -6,13 +6,15 @@ use std::str::FromStr;
 use anyhow::Result;
 use wiretap_tests::{Jdk, Product, Recorder, jacoco_agent};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Configuration {
     Jacoco,
     Wiretap(Recorder),
 }
 
 impl Configuration {
+    pub const DEFAULT: Self = Self::Wiretap(Recorder::Default);
+
     pub fn all() -> Vec<Self> {
         [Self::Jacoco].into_iter().chain(Recorder::ALL.map(Self::Wiretap)).collect()
     }

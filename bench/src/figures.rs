@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use wiretap_tests::Workload;
 
 use crate::configuration::Configuration;
-use crate::measure::{Measurement, START_UP};
+use crate::measure::Measurement;
+use crate::subject::Subject;
 
 const MILLION: f64 = 1e6;
 
@@ -19,6 +19,8 @@ pub enum Figure {
     Ratio,
     RssMbAdded,
     MbWritten,
+    ReplayRatio,
+    GrowthBytesPerCpuMinute,
     MillionRecords,
     NsPerRecord,
     MillionEvents,
@@ -46,6 +48,8 @@ pub struct Summary {
     pub hello_ms_added: Option<f64>,
     pub workloads: BTreeMap<String, Figures>,
     pub geometric_means: Figures,
+    /// The programs that live on I/O, which stay out of the means too.
+    pub scenarios: BTreeMap<String, Figures>,
 }
 
 impl Summary {
@@ -53,12 +57,14 @@ impl Summary {
         Self { name: configuration.to_string(), ..Self::default() }
     }
 
-    pub fn add(&mut self, workload: &Workload, plain: &Measurement, traced: &Measurement) {
+    pub fn add(&mut self, subject: &Subject, plain: &Measurement, traced: &Measurement) {
         let figures = compare(plain, traced);
-        if workload.name == START_UP {
+        if subject.is_start_up() {
             self.hello_ms_added = Some((figures[&Figure::Seconds] - figures[&Figure::PlainSeconds]) * 1e3);
+        } else if let Subject::Scenario(..) = subject {
+            self.scenarios.insert(subject.name(), figures);
         } else {
-            self.workloads.insert(workload.name.clone(), figures);
+            self.workloads.insert(subject.name(), figures);
             self.geometric_means = geometric_means(self.workloads.values());
         }
     }
@@ -74,6 +80,12 @@ fn compare(plain: &Measurement, traced: &Measurement) -> Figures {
         (Figure::RssMbAdded, (traced.peak_rss as f64 - plain.peak_rss as f64) / MILLION),
         (Figure::MbWritten, traced.output.bytes as f64 / MILLION),
     ]);
+    if let Some(replay_time) = traced.best_replay_time {
+        figures.insert(Figure::ReplayRatio, replay_time.as_secs_f64() / seconds);
+    }
+    if let Some(growth) = &traced.output.growth {
+        figures.insert(Figure::GrowthBytesPerCpuMinute, growth.bytes * 60.0 / growth.cpu_time.as_secs_f64());
+    }
     if let Some(records) = traced.output.call_records {
         let records = records as f64;
         figures
@@ -115,6 +127,7 @@ mod tests {
     fn costs_are_spread_over_the_events() {
         let run = |seconds, history| Measurement {
             best_time: Duration::from_secs(seconds),
+            best_replay_time: None,
             peak_rss: 0,
             output: Output { history, ..Output::default() },
         };

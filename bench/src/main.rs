@@ -4,20 +4,26 @@ mod configuration;
 mod figures;
 mod measure;
 mod pin;
+mod replay;
+mod subject;
 mod table;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Parser;
-use wiretap_tests::{Jdk, Product, Size, Workload};
+use wiretap_tests::{Jdk, Product, Size};
 
 use crate::configuration::Configuration;
 use crate::figures::{Report, Summary};
 use crate::measure::Bench;
+use crate::subject::Subject;
 
 /// Times the workloads plain, under JaCoCo and under each recorder.
+///
+/// The default recording is also replayed, and made again with classes=omit to find how fast its history grows
+/// from the tiny size to the chosen one. jetty and h2-file get only that configuration.
 ///
 /// Output goes to TMPDIR and is deleted after each run. It can reach several GB.
 #[derive(Parser)]
@@ -25,7 +31,7 @@ struct Options {
     /// tiny, small or large
     #[arg(long, default_value = "small")]
     size: Size,
-    /// Workloads to run [default: all]
+    /// Workloads to run, jetty and h2-file among them [default: all]
     #[arg(long, value_delimiter = ',')]
     workloads: Vec<String>,
     /// What to compare with the plain run: jacoco, reachable, pointsto, history, history-parallel, default
@@ -51,7 +57,7 @@ struct Options {
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let workloads = select(Workload::all(options.size)?, &options.workloads)?;
+    let subjects = select(&options.workloads, options.size)?;
     let configurations = if options.configs.is_empty() { Configuration::all() } else { options.configs };
     let jdk = options.jdk.as_deref().map(Jdk::at).transpose()?;
     let product = options.build_dir.as_deref().map(Product::at).transpose()?;
@@ -65,10 +71,21 @@ fn main() -> Result<()> {
     }
 
     let mut summaries: Vec<_> = configurations.iter().map(Summary::new).collect();
-    for workload in &workloads {
-        let (plain, traced) = bench.measure(workload, &configurations)?;
-        for (summary, traced) in summaries.iter_mut().zip(&traced) {
-            summary.add(workload, &plain, traced);
+    for subject in &subjects {
+        let applies = |configuration: &Configuration| {
+            matches!(subject, Subject::Workload(_)) || *configuration == Configuration::DEFAULT
+        };
+        let (chosen, summaries): (Vec<Configuration>, Vec<_>) = configurations
+            .iter()
+            .copied()
+            .zip(&mut summaries)
+            .filter(|(configuration, _)| applies(configuration))
+            .unzip();
+        if !chosen.is_empty() {
+            let (plain, traced) = bench.measure(subject, &chosen)?;
+            for (summary, traced) in summaries.into_iter().zip(&traced) {
+                summary.add(subject, &plain, traced);
+            }
         }
     }
     let report = Report {
@@ -86,15 +103,10 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn select(all: Vec<Workload>, names: &[String]) -> Result<Vec<Workload>> {
+fn select(names: &[String], size: Size) -> Result<Vec<Subject>> {
     if names.is_empty() {
-        return Ok(all);
+        Subject::all(size)
+    } else {
+        names.iter().map(|name| Subject::named(name, size)).collect()
     }
-    let find = |name: &String| {
-        all.iter().find(|workload| workload.name == *name).cloned().with_context(|| {
-            let known: Vec<_> = all.iter().map(|workload| workload.name.as_str()).collect();
-            format!("no workload is called '{name}'; there are {}", known.join(", "))
-        })
-    };
-    names.iter().map(find).collect()
 }

@@ -6,13 +6,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use wiretap_tests::{HISTORY, Jdk, Outcome, Product, Program, Recorder, Sandbox, Workload, files_under};
+use wiretap_tests::{HISTORY, Jdk, Outcome, Product, Program, Recorder, Sandbox, files_under};
 
 use crate::configuration::Configuration;
+use crate::replay::{self, Growth};
+use crate::subject::Subject;
 
-/// The workload that only starts and stops the JVM.
-pub const START_UP: &str = "hello";
-/// Its runs are so short that it takes many to find the fastest.
+/// Runs that only start and stop the JVM are so short that it takes many to find the fastest.
 const START_UP_RUNS_FACTOR: usize = 10;
 const CALL_RECORD_BYTES: u64 = 5;
 
@@ -25,6 +25,8 @@ pub struct Bench<'a> {
 /// All runs of one workload in one configuration.
 pub struct Measurement {
     pub best_time: Duration,
+    /// For a default recording.
+    pub best_replay_time: Option<Duration>,
     /// The highest of any run, in bytes.
     pub peak_rss: u64,
     /// What the first run wrote. Reading a history takes too long to do it after each.
@@ -36,6 +38,7 @@ pub struct Output {
     pub bytes: u64,
     pub call_records: Option<u64>,
     pub history: Option<History>,
+    pub growth: Option<Growth>,
 }
 
 pub struct History {
@@ -48,28 +51,32 @@ impl Bench<'_> {
     /// Measures the plain run and each configuration. They take turns, so that a busy spell slows them alike.
     pub fn measure(
         &self,
-        workload: &Workload,
+        subject: &Subject,
         configurations: &[Configuration],
     ) -> Result<(Measurement, Vec<Measurement>)> {
-        let program = workload.program(self.jdk)?;
-        let runs = self.runs * if workload.name == START_UP { START_UP_RUNS_FACTOR } else { 1 };
+        let program = subject.program(self.jdk)?;
+        let runs = self.runs * if subject.is_start_up() { START_UP_RUNS_FACTOR } else { 1 };
         let contenders: Vec<_> = [None].into_iter().chain(configurations.iter().copied().map(Some)).collect();
         let mut measurements: Vec<Measurement> = Vec::new();
         for run in 1..=runs {
-            if io::stderr().is_terminal() && workload.name != START_UP {
-                eprintln!("{}: run {run} of {runs}", workload.name);
+            if io::stderr().is_terminal() && !subject.is_start_up() {
+                eprintln!("{}: run {run} of {runs}", subject.name());
             }
             for (index, &configuration) in contenders.iter().enumerate() {
-                let (sandbox, Outcome { wall_time: time, peak_rss, .. }) =
-                    self.run(workload, &program, configuration)?;
+                let flag = configuration.map(|agent| agent.agent_flag(self.jdk, self.product)).transpose()?;
+                let (sandbox, outcome) = self.run(subject, &program, flag.as_deref())?;
+                let replays = configuration == Some(Configuration::DEFAULT) && !subject.is_start_up();
+                let replay_time = replays.then(|| replay::time(&sandbox, &outcome)).transpose()?;
                 if let Some(earlier) = measurements.get_mut(index) {
-                    earlier.best_time = earlier.best_time.min(time);
-                    earlier.peak_rss = earlier.peak_rss.max(peak_rss);
+                    earlier.best_time = earlier.best_time.min(outcome.wall_time);
+                    earlier.best_replay_time = earlier.best_replay_time.min(replay_time);
+                    earlier.peak_rss = earlier.peak_rss.max(outcome.peak_rss);
                 } else {
                     measurements.push(Measurement {
-                        best_time: time,
-                        peak_rss,
-                        output: output(&sandbox, configuration)?,
+                        best_time: outcome.wall_time,
+                        best_replay_time: replay_time,
+                        peak_rss: outcome.peak_rss,
+                        output: self.output(subject, &sandbox, configuration)?,
                     });
                 }
             }
@@ -77,32 +84,39 @@ impl Bench<'_> {
         Ok((measurements.remove(0), measurements))
     }
 
-    fn run(
+    pub fn run(
         &self,
-        workload: &Workload,
+        subject: &Subject,
         program: &Program,
-        configuration: Option<Configuration>,
+        agent_flag: Option<&str>,
     ) -> Result<(Sandbox<'_>, Outcome)> {
-        let flag = configuration.map(|agent| agent.agent_flag(self.jdk, self.product)).transpose()?;
-        let sandbox = Sandbox::with(self.jdk, self.product, workload.size)?;
-        let run = sandbox.run(sandbox.java(flag.as_deref(), program))?;
-        workload.require_checksum(&run)?;
+        let sandbox = Sandbox::with(self.jdk, self.product, subject.size())?;
+        let run = subject.run(&sandbox, sandbox.java(agent_flag, program))?;
         Ok((sandbox, run))
     }
-}
 
-fn output(sandbox: &Sandbox, configuration: Option<Configuration>) -> Result<Output> {
-    let mut output = Output { bytes: bytes_under(sandbox.root())?, ..Output::default() };
-    match configuration {
-        Some(Configuration::Wiretap(Recorder::PointsTo)) => {
-            output.call_records = Some(bytes_under(&sandbox.path("_wiretap/pointsto"))? / CALL_RECORD_BYTES);
+    fn output(
+        &self,
+        subject: &Subject,
+        sandbox: &Sandbox,
+        configuration: Option<Configuration>,
+    ) -> Result<Output> {
+        // The agent's folder alone, since a program may write files of its own.
+        let folder =
+            sandbox.path(if let Some(Configuration::Wiretap(_)) = configuration { "_wiretap" } else { "" });
+        let mut output = Output { bytes: bytes_under(&folder)?, ..Output::default() };
+        match configuration {
+            Some(Configuration::Wiretap(Recorder::PointsTo)) => {
+                output.call_records = Some(bytes_under(&folder.join("pointsto"))? / CALL_RECORD_BYTES);
+            }
+            Some(Configuration::Wiretap(Recorder::History | Recorder::HistoryParallel)) => {
+                output.history = Some(history(sandbox)?);
+            }
+            Some(Configuration::DEFAULT) => output.growth = replay::growth(self, subject)?,
+            _ => {}
         }
-        Some(Configuration::Wiretap(Recorder::History | Recorder::HistoryParallel)) => {
-            output.history = Some(history(sandbox)?);
-        }
-        _ => {}
+        Ok(output)
     }
-    Ok(output)
 }
 
 fn history(sandbox: &Sandbox) -> Result<History> {

@@ -1,5 +1,7 @@
 //! Prints the report for people: a table for each configuration.
 
+use std::collections::BTreeSet;
+
 use crate::figures::{Figure, Figures, Report, Summary};
 
 const LABEL_WIDTH: usize = 16;
@@ -15,18 +17,21 @@ pub fn print(report: &Report) {
 }
 
 fn print_summary(summary: &Summary) {
-    let columns: Vec<Figure> = summary.workloads.values().take(1).flat_map(Figures::keys).copied().collect();
+    let rows = summary.workloads.values().chain(summary.scenarios.values());
+    let columns: BTreeSet<Figure> = rows.flat_map(Figures::keys).copied().collect();
     print_row(&summary.name, columns.iter().map(|&figure| layout(figure).0.to_owned()));
+    let print_figures = |name: &str, figures: &Figures| {
+        let cell = |figure: &Figure| match figures.get(figure) {
+            Some(value) => format!("{value:.*}", layout(*figure).1),
+            None => "-".to_owned(),
+        };
+        print_row(&format!("  {name}"), columns.iter().map(cell));
+    };
+    summary.workloads.iter().for_each(|(name, figures)| print_figures(name, figures));
     if !summary.workloads.is_empty() {
-        let rows = summary.workloads.iter().map(|(name, figures)| (name.as_str(), figures));
-        for (name, figures) in rows.chain([("geometric mean", &summary.geometric_means)]) {
-            let cell = |figure: &Figure| match figures.get(figure) {
-                Some(value) => format!("{value:.*}", layout(*figure).1),
-                None => "-".to_owned(),
-            };
-            print_row(&format!("  {name}"), columns.iter().map(cell));
-        }
+        print_figures("geometric mean", &summary.geometric_means);
     }
+    summary.scenarios.iter().for_each(|(name, figures)| print_figures(name, figures));
     if let Some(added) = summary.hello_ms_added {
         print_row("  hello", [format!("{added:+.1} ms")].into_iter());
     }
@@ -45,6 +50,8 @@ fn layout(figure: Figure) -> (&'static str, usize) {
         Figure::Ratio => ("ratio", 3),
         Figure::RssMbAdded => ("RSS +MB", 0),
         Figure::MbWritten => ("wrote MB", 2),
+        Figure::ReplayRatio => ("replay/rec", 3),
+        Figure::GrowthBytesPerCpuMinute => ("B/CPU min", 0),
         Figure::MillionRecords => ("M records", 1),
         Figure::NsPerRecord => ("ns/record", 1),
         Figure::MillionEvents => ("M events", 1),
