@@ -46,6 +46,8 @@ const CLASSES: [ShimClass; 5] = [
             (c"sliceEnded", c"()V", replay::blocking::slice_ended),
             (c"pause", c"()V", replay::pause),
             (c"unpause", c"()V", replay::unpause),
+            (c"withdraw", c"()V", replay::withdraw),
+            (c"comeBack", c"()V", replay::come_back),
             (c"variableRead", c"(Ljava/lang/String;)V", replay::environment::variable_read),
             (c"virtualThreadStarts", c"(Ljava/lang/Object;)V", threads::virtual_thread_starts),
             (c"joined", c"(Ljava/lang/Object;)V", threads::joined),

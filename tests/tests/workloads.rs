@@ -9,9 +9,6 @@ use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
 use wiretap_tests::{HISTORY, Jdk, Product, Recorder, Sandbox, Workload, settings, suite};
 
-/// ecj works in a temporary folder, and files are not recorded.
-const NOT_REPLAYABLE: &str = "ecj";
-
 fn main() -> Result<ExitCode> {
     let mut trials = Vec::new();
     for (row, workload) in Workload::all(settings::size())?.iter().enumerate() {
@@ -22,11 +19,8 @@ fn main() -> Result<ExitCode> {
                 let trial = trial(workload, jdk, "checksum", recorder, prints_its_checksum);
                 trials.push(trial.with_ignored_flag(!primary && recorder != in_rotation));
             }
-            if workload.name != NOT_REPLAYABLE {
-                for recorder in [Recorder::History, Recorder::Default] {
-                    trials
-                        .push(trial(workload, jdk, "replay", recorder, replays).with_ignored_flag(!primary));
-                }
+            for recorder in [Recorder::History, Recorder::Default] {
+                trials.push(trial(workload, jdk, "replay", recorder, replays).with_ignored_flag(!primary));
             }
         }
     }

@@ -72,7 +72,12 @@ pub fn jvm_options(call: &NativeCall) -> i64 {
 pub fn thread_made(call: &NativeCall) -> i64 {
     let (env, threads) = (call.env, &agent().java().threads);
     if let Some(thread) = call.object(1) {
-        threads.set_id(env, thread, serial().inputs.serve(env, Source::ThreadId, threads.id(env, thread)));
+        let real = threads.id(env, thread);
+        let id = serial().inputs.serve(env, Source::ThreadId, real);
+        threads.set_id(env, thread, id);
+        if id > real {
+            threads.change_next_id(env, |next| next.max(id + 1));
+        }
     }
     0
 }

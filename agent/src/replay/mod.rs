@@ -64,6 +64,8 @@ struct Recorded {
 thread_local! {
     /// The current thread's number, while the scheduler governs it. The JVM's own threads have none.
     static SCHEDULED: Cell<Option<ThreadId>> = const { Cell::new(None) };
+    /// Its number, while it has withdrawn.
+    static WITHDRAWN: Cell<Option<ThreadId>> = const { Cell::new(None) };
     /// How deep the current thread is in work that happens at different moments in each run.
     static UNOBSERVED: Cell<u32> = const { Cell::new(0) };
 }
@@ -73,9 +75,6 @@ static EXCUSED: AtomicU32 = AtomicU32::new(0);
 
 /// The count of points at the scheduler's latest look, for code that cannot ask the JVM.
 static LATEST_POINT: AtomicU64 = AtomicU64::new(0);
-
-/// In a replay, threads that the recording lacks get ids from here on.
-const UNRECORDED_THREAD_IDS: i64 = 1 << 40;
 
 impl Recorded {
     fn read(history: History) -> Result<Recorded> {
@@ -124,9 +123,6 @@ impl Serial {
             threads
                 .start_hidden(env, c"Wiretap courier", arrivals::run_courier)
                 .context("cannot start a thread")?;
-            if self.is_replay() {
-                threads.change_next_id(env, |next| next + UNRECORDED_THREAD_IDS);
-            }
         }
         Ok(())
     }
@@ -254,6 +250,24 @@ pub fn pause(call: &NativeCall) -> i64 {
 /// `Wiretap.unpause`.
 pub fn unpause(call: &NativeCall) -> i64 {
     end_pause(call.env);
+    0
+}
+
+/// `Wiretap.withdraw`. The thread keeps its turn while it waits for the collector, however long that takes in a run.
+pub fn withdraw(_: &NativeCall) -> i64 {
+    if let Some(me) = SCHEDULED.take() {
+        WITHDRAWN.set(Some(me));
+        EXCUSED.fetch_add(1, Ordering::Relaxed);
+    }
+    0
+}
+
+/// `Wiretap.comeBack`.
+pub fn come_back(_: &NativeCall) -> i64 {
+    if let Some(me) = WITHDRAWN.take() {
+        SCHEDULED.set(Some(me));
+        EXCUSED.fetch_sub(1, Ordering::Relaxed);
+    }
     0
 }
 

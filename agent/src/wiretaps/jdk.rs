@@ -83,6 +83,14 @@ const PATCHES: &[Patch] = &[
     Patch { class: "jdk/internal/module/ModuleReferences$JarModuleReader", method: b"newJarFile", ..SHARED },
     // What other agents are given to transform depends on the wiretaps.
     Patch { class: "sun/instrument/InstrumentationImpl", method: b"transform", ..SHARED },
+    // Whether there is room for a direct buffer depends on what the collector has freed.
+    Patch {
+        class: "java/nio/Bits",
+        method: b"reserveMemory",
+        on_entry: &[(&[], Probe::Headroom), (&[], Probe::Withdraw)],
+        on_return: Some((&[], Probe::ComeBack)),
+        ..SHARED
+    },
     Patch { class: REFERENCES[0], ..REFERENCE },
     Patch { class: REFERENCES[1], ..REFERENCE },
     Patch { class: REFERENCES[2], ..REFERENCE },

@@ -20,6 +20,7 @@ pub struct Descriptor {
     pub blocks: Option<bool>,
     /// Standard output or error, if the program opened it by a name for one of those.
     pub console: Option<i32>,
+    pub is_raw_socket: bool,
     /// When class loading last used this descriptor of the program's, in inputs.
     pub borrowed_at: Option<u64>,
     /// In a replay, the file that stands in for it then.
@@ -41,6 +42,10 @@ pub fn forget(number: i32) {
 
 pub fn is_unordered(number: i32) -> bool {
     DESCRIPTORS.lock().get(&number).is_some_and(|descriptor| descriptor.is_unordered)
+}
+
+pub fn is_raw_socket(number: i32) -> bool {
+    DESCRIPTORS.lock().get(&number).is_some_and(|descriptor| descriptor.is_raw_socket)
 }
 
 /// The stream that a replay prints this descriptor's output to.

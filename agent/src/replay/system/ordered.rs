@@ -54,6 +54,11 @@ pub fn call(env: Env, call: Call) -> Outcome {
                 }
                 outcome
             }
+            (Role::Create, None) if call.detail() == libc::SOCK_RAW => {
+                let outcome = exchange(env, call);
+                descriptors::with(outcome.value as i32, |made| made.is_raw_socket = true);
+                outcome
+            }
             _ => exchange(env, call),
         }
     })
@@ -93,6 +98,10 @@ fn add_request(call: &Call, record: &mut Vec<u8>) {
     let (mut number, mut checksum) = (call.detail() as u32, 0);
     if call.function.takes.is_some() {
         (number, checksum) = digest(call);
+    }
+    // The JDK sends whatever its memory held to wake a thread, and to fill a ping.
+    if number == 1 || checksum != 0 && call.descriptor().is_some_and(descriptors::is_raw_socket) {
+        checksum = 0;
     }
     record.extend(number.to_le_bytes());
     if call.function.takes.is_some() {

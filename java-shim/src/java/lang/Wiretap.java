@@ -309,6 +309,11 @@ public final class Wiretap {
 
   @Hidden public static native void unpause();
 
+  /** Until the matching {@link #comeBack}, this thread is not scheduled, and no other runs. */
+  @Hidden public static native void withdraw();
+
+  @Hidden public static native void comeBack();
+
   @Hidden public static native void virtualThreadStarts(Object thread);
 
   @Hidden public static native void joined(Object thread);

@@ -68,8 +68,7 @@ impl Keeper {
     }
 
     fn omits_file(&self, file: &Metadata) -> bool {
-        // The file system's clock lags by a tick.
-        self.omits_before.is_some_and(|start| Version::of(file).changed() + Duration::from_millis(10) < start)
+        self.omits_before.is_some_and(|start| Version::of(file).changed() < start)
     }
 
     pub fn answer(&self, question: Vec<u8>, value: i64, bytes: &[u8]) {

@@ -76,7 +76,8 @@ fn call_question(call: &Call) -> Option<Vec<u8>> {
         // The JDK finds out which protocols there are by making sockets, as it loads its libraries.
         (Role::Create, None, _) => Some(start(if call.function.detail.is_some() { call.int(0) } else { 0 })),
         (Role::OpenStream, _, Some(path)) => Some(question(&start(0), path)),
-        (Role::Ask | Role::Stat | Role::Resolve, None, Some(path)) if is_worth_keeping(path) => {
+        (Role::Resolve, _, Some(path)) if !Places::is_jdk_file(path) => Some(question(&start(0), path)),
+        (Role::Ask | Role::Stat, None, Some(path)) if is_worth_keeping(path) => {
             Some(question(&start(call.detail()), path))
         }
         _ => None,
