@@ -71,17 +71,6 @@ impl Agent {
     }
 }
 
-/// Whether a JVM option loads Wiretap's agent.
-pub fn is_agent_flag(option: &[u8]) -> bool {
-    let library = option.split(|&byte| byte == b'=').next().unwrap_or_default();
-    match library.strip_prefix(b"-agentpath:") {
-        Some(path) => Path::new(OsStr::from_bytes(path))
-            .file_name()
-            .is_some_and(|name| name.to_string_lossy().contains("wiretap")),
-        None => library == b"-agentlib:wiretap",
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -99,19 +88,5 @@ mod tests {
     #[test]
     fn a_path_that_the_jvm_would_cut_is_refused() {
         assert!(Agent::new(Path::new("/a=b/libwiretap.so")).is_err());
-    }
-
-    #[test]
-    fn only_wiretap_is_recognised() {
-        for ours in
-            ["-agentpath:libwiretap.so", "-agentpath:/a/libmy_wiretap.so=x=/y", "-agentlib:wiretap=a=b"]
-        {
-            assert!(is_agent_flag(ours.as_bytes()), "{ours}");
-        }
-        for other in
-            ["-agentpath:/wiretap/libx.so=wiretap", "-agentlib:wiretapper", "-Dwiretap.recorder=A", ""]
-        {
-            assert!(!is_agent_flag(other.as_bytes()), "{other}");
-        }
     }
 }
