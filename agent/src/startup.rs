@@ -24,7 +24,7 @@ const JVM_VARIABLES: [&str; 8] =
     ["CLASSPATH", "LD_LIBRARY_PATH", "LD_PRELOAD", "LANG", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "TZ"];
 
 pub fn load(vm: Vm, options: &[u8]) {
-    if let Err(error) = try_load(vm, options) {
+    if let Err(error) = platform::despite_file_size_limit(|| try_load(vm, options)) {
         stop(FAILED, format!("{error:#}"));
     }
 }
@@ -57,7 +57,6 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
         );
     }
 
-    platform::survive_file_size_limit();
     let (output, mut journals) = match Output::open(&options, &header, is_shared()) {
         Err(error) if recorded.is_none() && output::is_lack_of_space(&error) => {
             tell(format!("cannot write, so this run is not recorded: {error:#}"));

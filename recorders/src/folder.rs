@@ -10,7 +10,7 @@ use rustix::fs::{FlockOperation, OFlags, flock};
 use wiretap_history::{FILE_NAME, History};
 
 /// Lists Wiretap's own files, a line each. The live run holds a lock on it.
-const MANIFEST: &str = ".wiretap-files";
+pub const MANIFEST: &str = ".wiretap-files";
 
 /// A folder that this process alone writes to.
 #[derive(Clone)]

@@ -25,12 +25,20 @@ pub fn loading(
 ) -> Option<Vec<u8>> {
     let agent = agent();
     if jvmti != agent.jdk_patcher {
-        return rewrite(env, loader, bytes, false);
+        return rewrite(env, loader, bytes, false).or_else(|| unshared(loader, bytes));
     }
     let name = name.filter(|name| loader.is_none() && jdk::patches(agent.plan, name))?;
     jdk::patch(agent.plan, bytes)
         .map_err(|error| agent.output.skip(decode_utf8(name), error.to_string()))
         .ok()
+}
+
+/// Since JDK 24, a class from the JVM's archive may come linked to a method as it was before it was patched. The
+/// archive is not used for a class that the hook has returned.
+fn unshared(loader: Option<Object>, bytes: &[u8]) -> Option<Vec<u8>> {
+    let agent = agent();
+    let file = (agent.release >= 24 && loader.is_none()).then(|| ClassFile::parse(bytes).ok())??;
+    jdk::calls_patched(agent.plan, &file).then(|| bytes.to_vec())
 }
 
 fn rewrite(env: Env, loader: Option<Object>, bytes: &[u8], is_hidden: bool) -> Option<Vec<u8>> {

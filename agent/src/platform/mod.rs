@@ -83,10 +83,14 @@ pub fn origin() -> String {
     format!("{user}@{}", CStr::from_bytes_until_nul(&host).unwrap_or_default().to_string_lossy())
 }
 
-/// Makes a write past the limit on file sizes an error, as the JVM is about to do too.
-pub fn survive_file_size_limit() {
+/// Runs `work` with a write past the limit on file sizes being an error, as it is once the JVM has started.
+pub fn despite_file_size_limit<T>(work: impl FnOnce() -> T) -> T {
     // SAFETY: ignoring this signal has no preconditions.
-    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    let previous = unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    let result = work();
+    // SAFETY: this is the disposition that the process started with.
+    unsafe { libc::signal(libc::SIGXFSZ, previous) };
+    result
 }
 
 /// Ends the process without running exit handlers, which other threads may be racing with.

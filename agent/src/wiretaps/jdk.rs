@@ -153,6 +153,15 @@ pub fn patches(plan: Plan, class: &[u8]) -> bool {
         || PATCHES.iter().any(|patch| patch.class.as_bytes() == class && (patch.needed)(plan))
 }
 
+/// Whether a class names a method that this plan changes.
+pub fn calls_patched(plan: Plan, file: &ClassFile) -> bool {
+    let mut members = (1..file.pool.len()).filter_map(|index| file.pool.member_ref(index as u16).ok());
+    members.any(|member| {
+        let is_named = |patch: &Patch| (patch.class.as_bytes(), patch.method) == (member.owner, member.name);
+        PATCHES.iter().any(|patch| is_named(patch) && (patch.needed)(plan))
+    })
+}
+
 pub fn patch(plan: Plan, bytes: &[u8]) -> Result<Vec<u8>> {
     let file = ClassFile::parse(bytes)?;
     if references::acts_for_the_program(file.name) {

@@ -60,7 +60,7 @@ fn full_midway(sandbox: &Sandbox) -> Result<()> {
 }
 
 fn full_at_start_up(sandbox: &Sandbox) -> Result<()> {
-    replay_of_a_full_disk(sandbox, 16 * KIB).map(drop)
+    replay_of_a_full_disk(sandbox, 84 * KIB).map(drop)
 }
 
 /// There may be no room even for the command, so the replay only has to fail.

@@ -18,6 +18,8 @@ use crate::replay::system::places::Places;
 
 /// The most that is kept of a file that cannot be followed read by read, such as a native library.
 const LARGEST_WHOLE_FILE: u64 = 64 << 20;
+/// Before it runs a jar, the launcher checks its first entry, which may follow a script. Java reads the rest again.
+const READ_BY_LAUNCHER: u64 = 32 << 10;
 
 pub struct Keeper {
     /// With `classes=omit`, the start of the run. Files that are older are not kept.
@@ -48,7 +50,10 @@ impl Keeper {
             state: Mutex::new(State { journal, ..State::default() }),
         });
         for path in header.launch.files_read_at_start(&agent().hotspot().jvm_options()) {
-            keeper.keep_whole(&path);
+            keeper.keep_start(&path, None);
+        }
+        if !header.launch.class_path.is_empty() {
+            keeper.keep_start(header.launch.class_path.as_ref(), Some(READ_BY_LAUNCHER));
         }
     }
 
@@ -110,15 +115,16 @@ impl Keeper {
             .or_insert_with(|| new_number(stretches))
     }
 
-    pub fn keep_whole(&self, path: &Path) {
-        let is_wanted = |found: &Metadata| found.is_file() && found.len() <= LARGEST_WHOLE_FILE;
+    /// Keeps the first `most` bytes of a file, or all.
+    pub fn keep_start(&self, path: &Path, most: Option<u64>) {
+        let is_wanted = |found: &Metadata| found.is_file() && (most.is_some() || found.len() <= LARGEST_WHOLE_FILE);
         // Opening a named pipe would wait.
         if is_worth_keeping(path)
             && let Some(found) = fs::metadata(path).ok().filter(is_wanted)
             && let Ok(file) = File::open(path)
             && let Some(number) = self.add(path, &file, &found)
         {
-            self.keep_from(number, &file, 0..found.len());
+            self.keep_from(number, &file, 0..found.len().min(most.unwrap_or(u64::MAX)));
         }
     }
 

@@ -42,7 +42,7 @@ fn by_the_jvm(keeper: &Keeper, call: Call) -> Outcome {
         && call.has_succeeded(outcome)
         && let Some(path) = call.path().filter(|path| path.extension().is_none_or(|ending| ending != "jsa"))
     {
-        keeper.keep_whole(path);
+        keeper.keep_start(path, None);
     }
     outcome
 }
