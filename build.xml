@@ -29,8 +29,12 @@
     <mkdir dir="${lint.classes}"/>
     <javac srcdir="examples:tests/programs:tests/projects/runs" destdir="${lint.classes}" release="8" encoding="UTF-8"
            includeantruntime="false">
-      <!-- Newer JDKs warn that release 8 is old. -->
-      <compilerarg line="-Xlint:all,-options -Werror"/>
+      <classpath>
+        <fileset dir="/usr/share/java" includes="jetty9-http.jar jetty9-io.jar jetty9-server.jar jetty9-util.jar
+            servlet-api.jar junit-jupiter-api.jar junit-platform-commons.jar apiguardian-api.jar mockito-core.jar"/>
+      </classpath>
+      <!-- Newer JDKs warn that release 8 is old, and Debian's jars name others that it does not ship. -->
+      <compilerarg line="-Xlint:all,-options,-path -Werror"/>
     </javac>
   </target>
 

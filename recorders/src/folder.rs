@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use rustix::fs::{FlockOperation, OFlags, flock};
-use wiretap_history::{FILE_NAME, History};
+use wiretap_history::{FILE_NAME, History, Note, TestState};
 
 /// Lists Wiretap's own files, a line each. The live run holds a lock on it.
 pub const MANIFEST: &str = ".wiretap-files";
@@ -153,8 +153,11 @@ impl Claim {
 }
 
 fn ended_well(history: &Path) -> bool {
-    History::open(history)
-        .is_ok_and(|history| history.ending().is_some_and(|ending| ending.status == Some(0)))
+    let is_failure = |note: &Note| matches!(note, Note::Test { state: TestState::Failed, .. });
+    History::open(history).is_ok_and(|history| {
+        history.ending().is_some_and(|ending| ending.status == Some(0))
+            && history.notes().is_ok_and(|notes| !notes.iter().any(is_failure))
+    })
 }
 
 #[cfg(test)]

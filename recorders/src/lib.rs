@@ -16,7 +16,7 @@ use std::io;
 
 pub use chain::{Chain, Only, Stage};
 pub use combined::Combined;
-pub use folder::Folder;
+pub use folder::{Folder, MANIFEST};
 use wiretap_history::{Batch, Kind, Kinds, Names, Writer};
 
 /// Consumes the events of a run.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::Serialize;
-use wiretap_history::{History, Kind, Note, PointScope, ThreadId, Threads};
+use wiretap_history::{History, Kept, Kind, Note, PointScope, ThreadId, Threads};
 
 use crate::census::event_kinds;
 use crate::launch::Marks;
@@ -36,6 +36,9 @@ pub struct Summary {
     hand_overs: u64,
     points: u64,
     inputs: u64,
+    /// The bytes that came with the inputs, and those of the kept files, before compression.
+    input_bytes: u64,
+    kept_bytes: u64,
     cut: bool,
     exit_status: Option<i32>,
     inexact: Vec<Inexact>,
@@ -100,6 +103,8 @@ impl Summary {
             hand_overs: 0,
             points: 0,
             inputs: 0,
+            input_bytes: 0,
+            kept_bytes: 0,
             cut: history.ending().is_none(),
             exit_status: history.ending().and_then(|ending| ending.status),
             inexact: Vec::new(),
@@ -120,9 +125,15 @@ impl Summary {
             summary.hand_overs += 1;
         }
         let mut inputs = history.inputs();
-        while inputs.next()?.is_some() {
+        while let Some(input) = inputs.next()? {
             summary.inputs += 1;
+            summary.input_bytes += input.bytes.len() as u64;
         }
+        history.kept(|kept| {
+            if let Kept::Bytes { bytes, .. } = kept {
+                summary.kept_bytes += bytes.len() as u64;
+            }
+        })?;
         Ok(summary)
     }
 
@@ -165,7 +176,8 @@ impl fmt::Display for Summary {
         row("threads", &self.thread_list())?;
         row("hand-overs", &self.hand_overs)?;
         row("points", &self.points)?;
-        row("inputs", &self.inputs)?;
+        row("inputs", &format_args!("{}, with {} bytes", self.inputs, self.input_bytes))?;
+        row("kept files", &format_args!("{} bytes", self.kept_bytes))?;
         match self.exit_status {
             Some(status) if self.halted => row("exit status", &format_args!("{status}, by Runtime.halt"))?,
             Some(status) => row("exit status", &status)?,

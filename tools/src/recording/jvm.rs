@@ -5,12 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use wiretap_history::{Ending, Error, FILE_NAME, History, Threads};
-use wiretap_recorders::Folder;
+use wiretap_recorders::{Folder, MANIFEST};
 use wiretap_tools::launch::Marks;
 use wiretap_tools::printable::shell_word;
-
-/// The list of its files that a [`Folder`] keeps.
-const MANIFEST: &str = ".wiretap-files";
 
 pub struct Jvm {
     folder: PathBuf,

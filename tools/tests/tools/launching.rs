@@ -31,7 +31,7 @@ fn record_reaches_other_commands_through_a_variable() {
     let outcome =
         Outcome::of(sandbox.command("record --seed 3 -- /bin/sh JAVA x").env("JAVA_TOOL_OPTIONS", "-ea"));
     assert_eq!(arguments(&sandbox, &outcome), ["x"]);
-    outcome.prints("JAVA_TOOL_OPTIONS=-ea -agentpath:/").prints("=seed=3\n");
+    outcome.prints("JAVA_TOOL_OPTIONS=-ea -agentpath:/").prints(",seed=3\n");
 }
 
 #[test]
@@ -68,7 +68,8 @@ fn replay_replaces_only_wiretaps_options() {
     let outcome = sandbox.run("replay");
     let flag = format!("-agentpath:LIB=replay=~/{HISTORY}");
     assert_eq!(arguments(&sandbox, &outcome), ["-Dwiretap.seed=1", &flag, "Bank"]);
-    assert_eq!(outcome.prints("directory /\n").prints("JAVA_TOOL_OPTIONS=-ea\n").stderr, "");
+    outcome.prints("directory /\n").prints("JAVA_TOOL_OPTIONS=-ea\n");
+    outcome.says("replaying: cd / && JAVA_TOOL_OPTIONS=-ea ").says("does it again");
     let outcome = sandbox.run("replay _wiretap --recorder A,B --out _wiretap/events");
     assert_eq!(arguments(&sandbox, &outcome)[1], flag + ",recorder=A+B,outfolder=~/_wiretap/events");
 }

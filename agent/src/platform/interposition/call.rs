@@ -87,11 +87,13 @@ impl<'c> Call<'c> {
         set_errno(self.errno);
         // SAFETY: these are the words that the caller passed for this very function, which ignores those it lacks.
         // It may be variadic, and calling any other function as such does no harm.
-        let word = unsafe {
+        let real = || unsafe {
             std::mem::transmute::<usize, unsafe extern "C" fn(W, ...) -> W>(self.original)(
                 a, b, c, d, e, f, g,
             )
         };
+        // `JVM_Open` calls `open`.
+        let word = if self.function.role == Role::Open { unintercepted(real) } else { real() };
         let is_narrow = matches!(self.function.returns, Returns::Int | Returns::Status);
         let outcome =
             Outcome { value: if is_narrow { (word as i32).into() } else { word as i64 }, errno: errno() };

@@ -117,7 +117,8 @@ impl Keeper {
 
     /// Keeps the first `most` bytes of a file, or all.
     pub fn keep_start(&self, path: &Path, most: Option<u64>) {
-        let is_wanted = |found: &Metadata| found.is_file() && (most.is_some() || found.len() <= LARGEST_WHOLE_FILE);
+        let is_wanted =
+            |found: &Metadata| found.is_file() && (most.is_some() || found.len() <= LARGEST_WHOLE_FILE);
         // Opening a named pipe would wait.
         if is_worth_keeping(path)
             && let Some(found) = fs::metadata(path).ok().filter(is_wanted)
