@@ -5,11 +5,11 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use wiretap_history::{PointScope, Threads};
+use wiretap_history::{InputScope, PointScope, Threads};
 use wiretap_recorders::{RECORDERS, Registration};
 
-const KEYS: [&str; 8] =
-    ["recorder", "outfolder", "threads", "seed", "points", "pointsto", "classes", "replay"];
+const KEYS: [&str; 9] =
+    ["recorder", "outfolder", "threads", "seed", "points", "pointsto", "inputs", "classes", "replay"];
 
 #[derive(Default)]
 pub struct Options {
@@ -20,6 +20,7 @@ pub struct Options {
     pub points: Option<PointScope>,
     /// The history to follow. `wiretap-tools replay` sets this.
     pub replay: Option<PathBuf>,
+    pub inputs: Option<InputScope>,
     /// Whether to leave out the files that classes came from.
     pub omits_classes: bool,
     /// What `wiretap-tools replay` asks of `debug`.
@@ -78,6 +79,13 @@ impl Options {
                 self.points =
                     Some(choose(key, text, [("default", PointScope::Default), ("all", PointScope::All)])?)
             }
+            "inputs" => {
+                self.inputs = Some(choose(
+                    key,
+                    text,
+                    [("served", InputScope::Served), ("checked", InputScope::Checked)],
+                )?)
+            }
             "classes" => self.omits_classes = choose(key, text, [("keep", false), ("omit", true)])?,
             "debug" => self.debug = Some(text.into()),
             "pointsto" => choose(key, text, [("trace", ())])?,
@@ -100,6 +108,15 @@ impl Options {
 
     fn check(&self) -> Result<()> {
         let shapes_schedule = self.seed.is_some() || self.points.is_some();
+        ensure!(
+            self.inputs.is_none() && !self.omits_classes
+                || self.replay.is_none() && self.threads() == Threads::Serial,
+            "'inputs' and 'classes' say what a replay is given, so they need a recording with threads=serial"
+        );
+        ensure!(
+            cfg!(target_os = "linux") || self.inputs != Some(InputScope::Served),
+            "inputs=served needs Linux"
+        );
         if self.replay.is_some() {
             ensure!(
                 !shapes_schedule && self.threads.is_none(),

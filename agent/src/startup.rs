@@ -183,7 +183,9 @@ fn header(jvmti: Jvmti, options: &Options, recorded: Option<&History>) -> Result
     let mut random = fastrand::Rng::with_seed(
         now.as_nanos() as u64 ^ u64::from(std::process::id()) << 40 ^ fastrand::u64(..),
     );
-    let serves_inputs = cfg!(target_os = "linux") && options.threads() == Threads::Serial;
+    let serves_inputs = cfg!(target_os = "linux")
+        && options.threads() == Threads::Serial
+        && options.inputs != Some(InputScope::Checked);
     let variables = OPTION_VARIABLES.iter().chain(&JVM_VARIABLES);
     Ok(Header {
         recording: random.u128(..),

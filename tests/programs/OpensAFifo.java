@@ -3,7 +3,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** Opening a named pipe blocks, in native code that is not wrapped, until the other thread opens it too. */
+/** Opening a named pipe blocks, as opening a file is not expected to, until the other thread opens it too. */
 public class OpensAFifo {
     public static void main(String[] args) throws Exception {
         Thread writer = new Thread(() -> {

@@ -85,11 +85,14 @@ pub fn origin() -> String {
 
 /// Runs `work` with a write past the limit on file sizes being an error, as it is once the JVM has started.
 pub fn despite_file_size_limit<T>(work: impl FnOnce() -> T) -> T {
+    // SAFETY: a zeroed `sigaction` is valid.
+    let (mut ignore, mut previous): (libc::sigaction, libc::sigaction) = unsafe { std::mem::zeroed() };
+    ignore.sa_sigaction = libc::SIG_IGN;
     // SAFETY: ignoring this signal has no preconditions.
-    let previous = unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    unsafe { libc::sigaction(libc::SIGXFSZ, &ignore, &mut previous) };
     let result = work();
-    // SAFETY: this is the disposition that the process started with.
-    unsafe { libc::signal(libc::SIGXFSZ, previous) };
+    // SAFETY: this is what was there.
+    unsafe { libc::sigaction(libc::SIGXFSZ, &previous, std::ptr::null_mut()) };
     result
 }
 

@@ -3,6 +3,7 @@
 mod call_trace;
 mod events;
 mod example;
+mod inputs;
 mod jvm_flags;
 mod killed;
 mod options;

@@ -6,9 +6,9 @@ use std::process::Command;
 
 use anyhow::Result;
 use wiretap_history::Note;
-use wiretap_tests::{HISTORY, Jdk, Program, Recorder, Run, Sandbox};
+use wiretap_tests::{HISTORY, Program, Recorder, Run, Sandbox};
 
-use crate::{program_for, set_up};
+use crate::set_up;
 
 fn record(sandbox: &Sandbox, options: &[&str], program: &Program) -> Command {
     let mut record = sandbox.tools(&["record"]);
@@ -60,20 +60,6 @@ fn a_history_holds_only_the_variables_that_were_read() -> Result<()> {
     let wanted = Note::Variable { name: "WANTED".into(), value: Some("shown".into()) };
     assert_eq!(Vec::from_iter(variables), [&wanted]);
     assert_eq!(sandbox.tools(&["replay", HISTORY]).succeed()?.stdout, "shown\n");
-    Ok(())
-}
-
-#[test]
-fn unforeseen_blocking_marks_the_history_and_never_hangs() -> Result<()> {
-    for jdk in Jdk::all() {
-        let sandbox = Sandbox::new(jdk)?;
-        sandbox.command("mkfifo").arg("fifo").succeed()?;
-        let traced =
-            sandbox.traced(Recorder::History.options(), &program_for(jdk, "OpensAFifo")?).succeed()?;
-        assert_eq!(traced.stdout, "42\n");
-        assert!(sandbox.tools(&["info"]).succeed()?.stdout.contains("blocked in native code"));
-        sandbox.digest(HISTORY)?;
-    }
     Ok(())
 }
 
