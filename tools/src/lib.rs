@@ -2,6 +2,7 @@
 
 pub mod census;
 pub mod consistency;
+pub mod debug;
 pub mod launch;
 pub mod listing;
 pub mod printable;

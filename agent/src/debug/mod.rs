@@ -1,35 +1,106 @@
 //! Lets a debugger watch a replay without changing it, and stops the replay where asked.
+//!
+//! The debugger talks to the JDK's own JDWP agent, through the proxy in `wiretap-tools`. `jvm::debugger` wraps
+//! that agent's calls and callbacks, and asks this module what to do about them.
 
-use anyhow::Result;
+mod guest;
+mod request;
+mod shim_frames;
+mod stop;
+mod throws;
 
-use crate::jvm::{Env, Object, Vm};
+use std::sync::OnceLock;
+
+use anyhow::{Result, ensure};
+
+pub use self::guest::{SUSPENDED, as_guest, holds_the_program, is_guest};
+use self::request::{Request, Target};
+pub use self::shim_frames::{is_shim, shim_depth};
+use self::stop::Stop;
+use self::throws::{Counter, Search};
+use crate::jvm::{Capabilities, Env, Object, Vm, debugger};
 use crate::options::Options;
+use crate::{agent, replay};
+
+/// The state of a replay that is debugged, stopped or searched.
+struct Debugging {
+    has_debugger: bool,
+    stop: Option<Stop>,
+    throws: Counter,
+    search: Option<Search>,
+}
+
+static DEBUGGING: OnceLock<Debugging> = OnceLock::new();
+
+fn pending_stop() -> Option<&'static Stop> {
+    DEBUGGING.get()?.stop.as_ref().filter(|stop| stop.is_pending())
+}
+
+pub fn has_debugger() -> bool {
+    DEBUGGING.get().is_some_and(|debugging| debugging.has_debugger)
+}
 
 /// Runs in `Agent_OnLoad`, once the agent exists.
-pub fn load(_vm: Vm, _options: &Options) -> Result<()> {
+pub fn load(vm: Vm, options: &Options) -> Result<()> {
+    let Some(text) = &options.debug else { return Ok(()) };
+    ensure!(options.replay.is_some(), "the option 'debug' is for replays; use wiretap-tools replay --debug");
+    let Request { has_debugger, target, searches } = text.parse()?;
+    if searches || matches!(target, Some(Target::Throw(_))) {
+        vm.new_jvmti()?.report_throws()?;
+    }
+    if has_debugger {
+        let tags = vm.new_jvmti()?;
+        tags.request(Capabilities { tags: true, ..Default::default() })?;
+        replay::serial().hashes.allow_stand_ins(tags);
+        debugger::intercept_next_agent(vm);
+        // JDK 8 would wait 6 s to show a thread that has no frame yet, as one has before its first turn.
+        agent().hotspot().change_number(c"SuspendRetryCount", |retries| retries.min(2));
+    }
+    let (stop, search) = (target.map(Stop::new), searches.then(Search::default));
+    DEBUGGING.get_or_init(|| Debugging { has_debugger, stop, throws: Counter::default(), search });
     Ok(())
 }
 
 /// Runs when the JVM has started, and the shim is defined.
-pub fn start(_env: Env) -> Result<()> {
-    Ok(())
+pub fn start(env: Env) -> Result<()> {
+    if DEBUGGING.get().is_some() {
+        shim_frames::find_shim(env);
+    }
+    pending_stop().map_or(Ok(()), Stop::start)
 }
 
 /// Runs as the JVM of a serial run exits.
-pub fn finish(_env: Env) {}
+pub fn finish(_env: Env) {
+    pending_stop().inspect(|stop| stop.missed("the run ends before it"));
+}
 
 /// The count of points at which `slice_ended` must be called.
 pub fn next_stop() -> u64 {
-    u64::MAX
+    pending_stop().map_or(u64::MAX, Stop::next_point)
 }
 
 /// Runs at the end of each slice, once the thread has its turn again.
-pub fn slice_ended(_env: Env) {}
+pub fn slice_ended(env: Env) {
+    pending_stop().inspect(|stop| stop.at_point(env));
+}
 
-/// Whether a debugger keeps the program from running, so that the watchdog must wait.
-pub fn holds_the_program() -> bool {
-    false
+/// Runs before each append to a watched lane. Says whether the watch goes on.
+pub fn before_event(env: Env) -> bool {
+    pending_stop().inspect(|stop| stop.at_event(env));
+    pending_stop().is_some()
+}
+
+/// Runs for each throw, if the request needs that.
+pub fn thrown(env: Env, exception: Object) {
+    let Some(debugging) = DEBUGGING.get().filter(|_| replay::is_observed()) else { return };
+    let throw = debugging.throws.next(env);
+    debugging.search.as_ref().inspect(|search| search.note(env, exception, throw));
+    pending_stop().inspect(|stop| stop.at_throw(env, exception, throw));
 }
 
 /// A test failed with `exception`, or else a thread died of it.
-pub fn failed(_env: Env, _exception: Object, _in_test: bool) {}
+pub fn failed(env: Env, exception: Object, in_test: bool) {
+    if let Some(search) = DEBUGGING.get().and_then(|debugging| debugging.search.as_ref()) {
+        search.report(env, exception, in_test);
+    }
+}

@@ -3,7 +3,7 @@
 
 use std::alloc::{Layout, alloc_zeroed, handle_alloc_error};
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
-use std::sync::atomic::{AtomicI64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -11,8 +11,8 @@ use wiretap_history::{Event, Kind, ThreadId};
 
 use super::packed::Packed;
 use super::pipeline::Delivery;
-use crate::agent;
-use crate::jvm::{Jvmti, NativeCall};
+use crate::jvm::{Env, Jvmti, NativeCall};
+use crate::{agent, debug};
 
 const PARALLEL_LANES: usize = 1 << 16;
 const ORDER_COUNTERS: usize = 1 << 10;
@@ -65,6 +65,8 @@ pub struct Lanes {
     id_table: &'static [AtomicI64],
     /// Holds the ids for which neither the header nor the table has room.
     id_tags: Jvmti,
+    /// Whether the shared lane looks full at every event, so that `debug` sees each.
+    is_watched: AtomicBool,
     state: Mutex<State>,
 }
 
@@ -100,10 +102,13 @@ impl OpenLane {
 
     /// Points the lane at the buffer's spare capacity.
     fn aim(&mut self) {
-        let tags = self.buffer.tags.spare_capacity_mut().as_mut_ptr_range();
-        self.lane.next_tag.store(tags.start as usize, Relaxed);
-        self.lane.end_tag.store(tags.end as usize, Relaxed);
+        self.lane.next_tag.store(self.buffer.tags.spare_capacity_mut().as_mut_ptr() as usize, Relaxed);
+        self.lane.end_tag.store(self.end_of_tags(), Relaxed);
         self.lane.next_word.store(self.buffer.words.spare_capacity_mut().as_mut_ptr() as usize, Relaxed);
+    }
+
+    fn end_of_tags(&self) -> usize {
+        self.buffer.tags.as_ptr() as usize + self.buffer.tags.capacity() * size_of::<u32>()
     }
 
     /// Takes into the buffer's length what the shim has written, and ends the current thread's run there.
@@ -152,7 +157,15 @@ impl Lanes {
         if is_serial {
             state.open.insert(NOBODY, OpenLane::new(&table[0], 0, Packed::with_capacity(LARGEST_BUFFER)));
         }
-        Lanes { is_serial, table, counters, id_table, id_tags, state: Mutex::new(state) }
+        Lanes {
+            is_serial,
+            table,
+            counters,
+            id_table,
+            id_tags,
+            is_watched: false.into(),
+            state: Mutex::new(state),
+        }
     }
 
     /// One of the constants that the shim asks for as it starts.
@@ -177,6 +190,28 @@ impl Lanes {
             open.end_run();
             open.thread = thread;
         }
+    }
+
+    /// Calls `debug::before_event` at each append to the shared lane, until it declines. Only the holder may do this.
+    pub fn watch(&self) {
+        self.is_watched.store(true, Relaxed);
+        self.table[0].end_tag.store(self.table[0].next_tag.load(Relaxed), Relaxed);
+    }
+
+    /// As `flush`, for the watched lane, which may well have room.
+    fn flush_watched(&self, env: Env) -> usize {
+        let (lane, goes_on) = (&self.table[0], debug::before_event(env));
+        let end = self.state.lock().open[&NOBODY].end_of_tags();
+        lane.end_tag.store(end, Relaxed);
+        let cursor = match lane.next_tag.load(Relaxed) {
+            cursor if cursor == end => self.flush(NOBODY),
+            cursor => cursor,
+        };
+        self.is_watched.store(goes_on, Relaxed);
+        if goes_on {
+            lane.end_tag.store(cursor + size_of::<u32>(), Relaxed);
+        }
+        cursor
     }
 
     /// The address of a parallel thread's lane. A new one starts with `Begin`.
@@ -256,7 +291,9 @@ impl Lanes {
 
     /// `WiretapLane.flush`.
     pub fn native_flush(call: &NativeCall) -> i64 {
-        Lanes::of_agent().flush(call.number(1)) as i64
+        let lanes = Lanes::of_agent();
+        let is_watched = lanes.is_watched.load(Relaxed);
+        (if is_watched { lanes.flush_watched(call.env) } else { lanes.flush(call.number(1)) }) as i64
     }
 
     /// `WiretapIds.tagged`.

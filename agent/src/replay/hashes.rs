@@ -2,7 +2,10 @@
 //!
 //! A hash follows from the seed and the moment at which it is first asked for, so none is logged. It goes into
 //! the object's header like any other. If an id has taken that place, it goes into a JVMTI tag.
+//!
+//! A debugger hashes the objects that it looks at. Those get a *stand-in*, which takes the place as an id does.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -12,11 +15,17 @@ use wiretap_history::ThreadId;
 
 use super::{Ordinal, is_observed, points, serial};
 use crate::jvm::{Argument, Env, Global, Jvmti, NativeCall, Object};
-use crate::{FAILED, agent, stop};
+use crate::{FAILED, agent, debug, stop};
+
+/// Stand-ins are known by their values, since a table would need a lock that a suspended thread might hold.
+/// They are few, so that a hash which the JVM chose itself is hardly ever taken for one.
+const STAND_INS: Range<i32> = 0x7ead_0000..0x7ead_0400;
 
 pub struct Hashes {
     seed: u64,
     tags: Option<Jvmti>,
+    /// Under a debugger, the hashes of objects that have stand-ins.
+    behind_stand_ins: OnceLock<Jvmti>,
     /// Counts the hashes given out in the scheduled run.
     given: Mutex<Ordinal>,
     /// Counts the requests from elsewhere.
@@ -37,7 +46,25 @@ fn mix(state: u64, value: u64) -> u64 {
 impl Hashes {
     pub fn new(seed: u64, tags: Option<Jvmti>) -> Hashes {
         let (given, unobserved, calibrated, class_class, hidden_classes) = Default::default();
-        Hashes { seed, tags, given, unobserved, calibrated, class_class, hidden_classes }
+        let behind_stand_ins = OnceLock::new();
+        Hashes { seed, tags, behind_stand_ins, given, unobserved, calibrated, class_class, hidden_classes }
+    }
+
+    /// Prepares for a debugger. `tags` is an environment for this use alone.
+    pub fn allow_stand_ins(&self, tags: Jvmti) {
+        self.behind_stand_ins.get_or_init(|| tags);
+    }
+
+    /// The tags that hold the program's hash of an object with this hash in its header, if that is a stand-in.
+    fn tags_behind(&self, in_header: i32) -> Option<Jvmti> {
+        self.behind_stand_ins.get().copied().filter(|_| STAND_INS.contains(&in_header))
+    }
+
+    /// Gives an object this hash unless it has one, and returns the one that it has. `read` asks the JVM.
+    fn install(&self, env: Env, object: Object, hash: i32, read: impl FnOnce() -> i32) -> i32 {
+        agent().hotspot().choose_next_hash(env, hash);
+        let in_header = read();
+        self.tags_behind(in_header).map_or(in_header, |tags| install_in_tag(tags, object, hash))
     }
 
     /// A hash has 31 bits, and is never 0.
@@ -54,8 +81,7 @@ impl Hashes {
     pub fn of_loader(&self, env: Env, loader: Object) -> i32 {
         let agent = agent();
         let class = agent.jvmti.class_name(env.class_of(loader));
-        agent.hotspot().choose_next_hash(env, self.derive(class.bytes().map(u64::from)));
-        agent.jvmti.hash_code(loader)
+        self.install(env, loader, self.derive(class.bytes().map(u64::from)), || agent.jvmti.hash_code(loader))
     }
 
     /// Classes are loaded and hashed when the JIT pleases, so a class's hash follows from its name and loader.
@@ -74,8 +100,7 @@ impl Hashes {
 
     /// Gives a class its hash, before the JVM does so as it links the class.
     pub fn settle_class(&self, env: Env, class: Object) {
-        agent().hotspot().choose_next_hash(env, self.of_class(env, class));
-        agent().jvmti.hash_code(class);
+        self.install(env, class, self.of_class(env, class), || agent().jvmti.hash_code(class));
     }
 
     /// Array classes are never loaded, and so are not settled.
@@ -108,22 +133,17 @@ impl Hashes {
             return known;
         }
         let install = |hash: i32| match tags {
-            Some(tags) => {
-                static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-                let _guard = ONE_AT_A_TIME.lock();
-                if tags.tag(object) == 0 {
-                    tags.set_tag(object, hash.into());
-                }
-                tags.tag(object) as i32
-            }
-            None => {
-                agent.hotspot().choose_next_hash(env, hash);
-                call.proceed() as i32
-            }
+            Some(tags) => install_in_tag(tags, object, hash),
+            None => self.install(env, object, hash, || call.proceed() as i32),
         };
 
         if self.is_array_class(env, object) {
             return install(self.of_class(env, object)).into();
+        }
+        if debug::is_guest() {
+            let in_header = give_stand_in(env, object);
+            let known = self.tags_behind(in_header).map(|tags| tags.tag(object));
+            return known.filter(|&known| known != 0).unwrap_or(in_header.into());
         }
         if !is_observed() {
             return install(self.derive([u64::MAX, self.unobserved.fetch_add(1, Ordering::Relaxed)])).into();
@@ -136,6 +156,21 @@ impl Hashes {
         *count += u32::from(hash == next);
         hash.into()
     }
+}
+
+fn install_in_tag(tags: Jvmti, object: Object, hash: i32) -> i32 {
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _guard = ONE_AT_A_TIME.lock();
+    if tags.tag(object) == 0 {
+        tags.set_tag(object, hash.into());
+    }
+    tags.tag(object) as i32
+}
+
+/// Gives an object a stand-in unless its header has a hash, and returns what the header has.
+pub fn give_stand_in(env: Env, object: Object) -> i32 {
+    agent().hotspot().choose_next_hash(env, fastrand::i32(STAND_INS));
+    agent().jvmti.hash_code(object)
 }
 
 /// Runs for each class that is loaded.

@@ -1,0 +1,90 @@
+//! `--stop-at`, with a debugger and without.
+
+use anyhow::{Context, Result};
+use wiretap_tests::{HISTORY, Jdk, Outcome, Program, Run};
+
+use crate::jdb::{Debuggee, Jdb};
+use crate::{Recording, line, on_every_jdk, program};
+
+/// The frames that a replay prints at its stop.
+fn stack(stopped: &Outcome) -> Result<Vec<&str>> {
+    let (_, report) =
+        stopped.stderr.split_once("wiretap: stopped at ").with_context(|| stopped.to_string())?;
+    Ok(report.lines().filter_map(|line| line.strip_prefix("\tat ")).collect())
+}
+
+#[test]
+fn a_debugger_sees_the_program_at_a_point_and_goes_on() -> Result<()> {
+    on_every_jdk(|jdk| {
+        let recording = Recording::of(jdk, &program("Ledger"), "")?;
+        let stopped = recording.replay(&["--stop-at", "50%"])?.with_status(0)?;
+        assert_eq!(stopped.stdout, "");
+
+        let debuggee = Debuggee::start(&recording.sandbox, &["--stop-at", "50%"])?;
+        let mut jdb = Jdb::attach(&recording.sandbox, &debuggee)?;
+        jdb.go("cont", "Step completed")?;
+        let top = jdb.top_frame()?.replace(' ', "");
+        assert!(top.starts_with("Ledger.") && top == stack(&stopped)?[0], "{top}\n{stopped}");
+        assert!((1..=301).contains(&jdb.print("amount")?.parse::<i32>()?));
+        jdb.go("stepi", "Step completed")?;
+        assert_eq!(jdb.top_frame()?.split(' ').next(), top.split('(').next());
+        jdb.run_to_exit()?;
+        recording.require_repeated_by(&debuggee.finish()?)
+    })
+}
+
+#[test]
+fn a_failure_stops_where_its_exception_is_first_thrown() -> Result<()> {
+    on_every_jdk(|jdk| {
+        let recording = Recording::of(jdk, &program("Rethrows"), "")?;
+        let debuggee = Debuggee::start(&recording.sandbox, &["--stop-at", "failure"])?;
+        let mut jdb = Jdb::attach(&recording.sandbox, &debuggee)?;
+        assert!(jdb.go("cont", "Step completed")?.contains("thread=worker"));
+        assert_eq!(
+            jdb.top_frame()?,
+            format!("Rethrows.check (Rethrows.java:{})", line("Rethrows", "the throw")?)
+        );
+        assert_eq!(jdb.print("round")?, "3");
+        // jdb itself stops at the two uncaught exceptions.
+        jdb.go("cont", "Exception occurred: java.lang.IllegalStateException")?;
+        jdb.go("cont", "Exception occurred: java.lang.UnsupportedOperationException")?;
+        jdb.run_to_exit()?;
+        let replay = debuggee.finish()?;
+        replay.require_mention_of(&["which throws java.lang.IllegalStateException"])?;
+        recording.require_repeated_by(&replay)
+    })
+}
+
+#[test]
+fn a_failing_test_comes_before_an_earlier_uncaught_exception() -> Result<()> {
+    let junit = Program { arguments: vec!["FailingTest".into()], ..program("org.junit.runner.JUnitCore") };
+    let assertion = format!("FailingTest.counts(FailingTest.java:{})", line("FailingTest", "the assertion")?);
+    on_every_jdk(|jdk| {
+        let stopped = Recording::of(jdk, &junit, "")?.replay(&["--stop-at", "failure"])?.with_status(0)?;
+        let stack = stack(&stopped)?;
+        assert!(stack[0].starts_with("org.junit.Assert.fail(") && stack.contains(&&*assertion), "{stopped}");
+        Ok(())
+    })
+}
+
+#[test]
+fn a_stop_that_the_run_lacks_is_explained() -> Result<()> {
+    let recording = Recording::of(Jdk::primary(), &program("Ledger"), "")?;
+    let points = recording.sandbox.tools(&["info", HISTORY, "--json"]).succeed()?.json_member("points")?;
+    let past = (points.as_u64().context("a count")? + 1).to_string();
+    recording
+        .replay(&["--stop-at", "100%"])?
+        .with_status(0)?
+        .require_mention_of(&[&format!("point {points} ")])?;
+    for (options, message) in [
+        (&["--stop-at", "failure"][..], "this run has no failure"),
+        (&["--stop-at", &past, "--debug", "0"], &format!("the run ends at point {points}")),
+        (&["--stop-at", "1.2.3"], "expected a position such as"),
+        (&["--stop-at", "1", "--recorder", "PointsTo", "--out", "calls"], "cannot run recorders"),
+    ] {
+        let refused = recording.replay(options)?.with_status(125)?;
+        assert_eq!(refused.stdout, "");
+        refused.require_mention_of(&[message])?;
+    }
+    Ok(())
+}
