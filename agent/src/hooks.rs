@@ -2,7 +2,7 @@
 
 use wiretap_history::{Kind, Kinds};
 
-use crate::classes::{self, exposure};
+use crate::classes::{exposure, hidden};
 use crate::jvm::{Handler, Method};
 use crate::replay::{arrivals, blocking, checked_io as io, figures, hashes, member_order, system};
 use crate::{Agent, agent, threads};
@@ -36,7 +36,8 @@ const DISPATCHERS: &str = "sun/nio/ch/FileDispatcherImpl sun/nio/ch/UnixFileDisp
 /// Classes, method names, need and wrapper.
 #[rustfmt::skip]
 const HOOKS: &[(&str, &str, Need, Handler)] = &[
-    ("java/lang/ClassLoader", "defineClass0", Since(15), classes::define_hidden),
+    ("java/lang/ClassLoader", "defineClass0", Since(15), hidden::define_hidden),
+    (UNSAFE, "defineAnonymousClass defineAnonymousClass0", Since(8), hidden::define_anonymous),
     ("java/lang/Class", "getDeclaredFields0", Event(Kind::WriteField), exposure::fields_listed),
     ("java/lang/invoke/MethodHandleNatives", "resolve", Event(Kind::WriteField), exposure::member_resolved),
 

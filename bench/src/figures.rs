@@ -21,6 +21,7 @@ pub enum Figure {
     MbWritten,
     ReplayRatio,
     GrowthBytesPerCpuMinute,
+    GrowthWithoutInputs,
     MillionRecords,
     NsPerRecord,
     MillionEvents,
@@ -84,7 +85,8 @@ fn compare(plain: &Measurement, traced: &Measurement) -> Figures {
         figures.insert(Figure::ReplayRatio, replay_time.as_secs_f64() / seconds);
     }
     if let Some(growth) = &traced.output.growth {
-        figures.insert(Figure::GrowthBytesPerCpuMinute, growth.bytes * 60.0 / growth.cpu_time.as_secs_f64());
+        let rates = growth.bytes.map(|bytes| bytes * 60.0 / growth.cpu_time.as_secs_f64());
+        figures.extend([Figure::GrowthBytesPerCpuMinute, Figure::GrowthWithoutInputs].into_iter().zip(rates));
     }
     if let Some(records) = traced.output.call_records {
         let records = records as f64;

@@ -1,18 +1,18 @@
 //! What a default recording costs afterwards: the time to replay it, and the room that a longer run would take.
 
-use std::fs;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use wiretap_tests::{HISTORY, Outcome, Sandbox, Size};
+use anyhow::{Context, Result, ensure};
+use wiretap_tests::{Outcome, Run, Sandbox, Size};
 
 use crate::measure::Bench;
 use crate::subject::Subject;
 
 /// What a run adds to the history and to the processor time of the same program's tiny run. The difference
-/// leaves out what every history holds, however short. It includes the bytes that the program read.
+/// leaves out what every history holds, however short.
 pub struct Growth {
-    pub bytes: f64,
+    /// All bytes, and those that hold no inputs.
+    pub bytes: [f64; 2],
     pub cpu_time: Duration,
 }
 
@@ -33,11 +33,13 @@ pub fn growth(bench: &Bench, subject: &Subject) -> Result<Option<Growth>> {
     let (bytes, time) = record_without_classes(bench, subject)?;
     Ok(time
         .checked_sub(base_time)
-        .map(|cpu_time| Growth { bytes: bytes as f64 - base_bytes as f64, cpu_time }))
+        .map(|cpu_time| Growth { bytes: [0, 1].map(|kind| bytes[kind] - base_bytes[kind]), cpu_time }))
 }
 
-fn record_without_classes(bench: &Bench, subject: &Subject) -> Result<(u64, Duration)> {
+fn record_without_classes(bench: &Bench, subject: &Subject) -> Result<([f64; 2], Duration)> {
     let flag = bench.product.agent_flag("classes=omit");
     let (sandbox, run) = bench.run(subject, &subject.program(bench.jdk)?, Some(&flag))?;
-    Ok((fs::metadata(sandbox.path(HISTORY))?.len(), run.cpu_time))
+    let info = sandbox.tools(&["info", "--json"]).succeed()?;
+    let size = |key| info.json_member(key)?.as_f64().context("a size is not a number");
+    Ok(([size("bytes")?, size("bytes")? - size("input_bytes")? - size("kept_bytes")?], run.cpu_time))
 }

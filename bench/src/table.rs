@@ -52,6 +52,7 @@ fn layout(figure: Figure) -> (&'static str, usize) {
         Figure::MbWritten => ("wrote MB", 2),
         Figure::ReplayRatio => ("replay/rec", 3),
         Figure::GrowthBytesPerCpuMinute => ("B/CPU min", 0),
+        Figure::GrowthWithoutInputs => ("no inputs", 0),
         Figure::MillionRecords => ("M records", 1),
         Figure::NsPerRecord => ("ns/record", 1),
         Figure::MillionEvents => ("M events", 1),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::Serialize;
-use wiretap_history::{History, Kept, Kind, Note, PointScope, ThreadId, Threads};
+use wiretap_history::{History, Kind, Note, PointScope, ThreadId, Threads};
 
 use crate::census::event_kinds;
 use crate::launch::Marks;
@@ -36,7 +36,7 @@ pub struct Summary {
     hand_overs: u64,
     points: u64,
     inputs: u64,
-    /// The bytes that came with the inputs, and those of the kept files, before compression.
+    /// How many of the bytes hold inputs, and kept files.
     input_bytes: u64,
     kept_bytes: u64,
     cut: bool,
@@ -103,8 +103,8 @@ impl Summary {
             hand_overs: 0,
             points: 0,
             inputs: 0,
-            input_bytes: 0,
-            kept_bytes: 0,
+            input_bytes: history.size_of_inputs()?,
+            kept_bytes: history.size_of_kept()?,
             cut: history.ending().is_none(),
             exit_status: history.ending().and_then(|ending| ending.status),
             inexact: Vec::new(),
@@ -125,15 +125,9 @@ impl Summary {
             summary.hand_overs += 1;
         }
         let mut inputs = history.inputs();
-        while let Some(input) = inputs.next()? {
+        while inputs.next()?.is_some() {
             summary.inputs += 1;
-            summary.input_bytes += input.bytes.len() as u64;
         }
-        history.kept(|kept| {
-            if let Kept::Bytes { bytes, .. } = kept {
-                summary.kept_bytes += bytes.len() as u64;
-            }
-        })?;
         Ok(summary)
     }
 
@@ -176,7 +170,7 @@ impl fmt::Display for Summary {
         row("threads", &self.thread_list())?;
         row("hand-overs", &self.hand_overs)?;
         row("points", &self.points)?;
-        row("inputs", &format_args!("{}, with {} bytes", self.inputs, self.input_bytes))?;
+        row("inputs", &format_args!("{}, in {} bytes", self.inputs, self.input_bytes))?;
         row("kept files", &format_args!("{} bytes", self.kept_bytes))?;
         match self.exit_status {
             Some(status) if self.halted => row("exit status", &format_args!("{status}, by Runtime.halt"))?,

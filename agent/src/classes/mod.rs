@@ -2,6 +2,7 @@
 
 mod catalog;
 pub mod exposure;
+pub mod hidden;
 mod origins;
 mod tables;
 
@@ -11,7 +12,7 @@ use wiretap_history::{Class, Kind, Kinds, Member};
 pub use self::catalog::Catalog;
 pub use self::origins::Origins;
 pub use self::tables::Tables;
-use crate::jvm::{Argument, Env, Jvmti, NativeCall, Object};
+use crate::jvm::{Env, Jvmti, Object};
 use crate::wiretaps::{self, SHIM, jdk};
 use crate::{agent, marks};
 
@@ -25,7 +26,19 @@ pub fn loading(
 ) -> Option<Vec<u8>> {
     let agent = agent();
     if jvmti != agent.jdk_patcher {
-        return rewrite(env, loader, bytes, false).or_else(|| unshared(loader, bytes));
+        let file = match ClassFile::parse(bytes) {
+            Ok(file) => file,
+            // The JVM most likely rejects it too, in its own words.
+            Err(error) => {
+                agent.output.skip(decode_utf8(name.unwrap_or(b"a class without a name")), error.to_string());
+                return None;
+            }
+        };
+        let must_unshare =
+            || agent.release >= 24 && loader.is_none() && jdk::calls_patched(agent.plan, &file);
+        // Since JDK 24, a class from the JVM's archive may come linked to a method as it was before it was patched.
+        // The archive is not used for a class that this hook has returned.
+        return rewrite(env, loader, &file, bytes, false).or_else(|| must_unshare().then(|| bytes.to_vec()));
     }
     let name = name.filter(|name| loader.is_none() && jdk::patches(agent.plan, name))?;
     jdk::patch(agent.plan, bytes)
@@ -33,19 +46,15 @@ pub fn loading(
         .ok()
 }
 
-/// Since JDK 24, a class from the JVM's archive may come linked to a method as it was before it was patched. The
-/// archive is not used for a class that the hook has returned.
-fn unshared(loader: Option<Object>, bytes: &[u8]) -> Option<Vec<u8>> {
+fn rewrite(
+    env: Env,
+    loader: Option<Object>,
+    file: &ClassFile,
+    bytes: &[u8],
+    is_hidden: bool,
+) -> Option<Vec<u8>> {
     let agent = agent();
-    let file = (agent.release >= 24 && loader.is_none()).then(|| ClassFile::parse(bytes).ok())??;
-    jdk::calls_patched(agent.plan, &file).then(|| bytes.to_vec())
-}
-
-fn rewrite(env: Env, loader: Option<Object>, bytes: &[u8], is_hidden: bool) -> Option<Vec<u8>> {
-    let agent = agent();
-    // The JVM rejects what cannot be parsed, in its own words.
-    let file = ClassFile::parse(bytes).ok()?;
-    let mut origin = env.frame(|env| agent.java().origins.of(env, loader, &file));
+    let mut origin = env.frame(|env| agent.java().origins.of(env, loader, file));
     // Another agent may hand a class back with its probes in place.
     if origin.is_program && file.pool.names_class(SHIM) {
         return None;
@@ -61,36 +70,11 @@ fn rewrite(env: Env, loader: Option<Object>, bytes: &[u8], is_hidden: bool) -> O
 
     let class = Class { loaders: origin.loaders, traced: origin.is_program, checksum, ..Class::default() };
     let (tapped, notes) = agent.catalog.add(class, |class| {
-        let tapped = wiretaps::tap(&file, class, agent.plan);
+        let tapped = wiretaps::tap(file, class, agent.plan);
         (tapped.class, (tapped.bytes, tapped.notes))
     });
     notes.iter().for_each(|note| agent.output.note(note));
     marks::add_probes(file.name, tapped.as_deref().unwrap_or(bytes)).or(tapped)
-}
-
-/// Wraps `ClassLoader.defineClass0`, which defines hidden classes without calling the class file hook.
-pub fn define_hidden(call: &NativeCall) -> i64 {
-    const LOADER: usize = 1;
-    const BYTES: usize = 4;
-    const FLAGS: usize = 9;
-    const HIDDEN: i64 = 2;
-    let env = call.env;
-    let range = call.number(BYTES + 1) as usize..(call.number(BYTES + 1) + call.number(BYTES + 2)) as usize;
-    let changed = || {
-        let loader = call.object(LOADER).filter(|_| agent().java.get().is_some())?;
-        let bytes = env.with_bytes(call.object(BYTES)?, |bytes| bytes.get(range).map(<[u8]>::to_vec))??;
-        ClassFile::parse(&bytes).ok().filter(|file| !origins::is_generated_by_jdk(file))?;
-        let changed = rewrite(env, Some(loader), &bytes, call.number(FLAGS) & HIDDEN != 0)?;
-        Some((env.new_bytes(&changed)?, changed.len() as i32))
-    };
-    match changed() {
-        Some((bytes, length)) => call.proceed_with(&[
-            (BYTES, Argument::Object(Some(bytes))),
-            (BYTES + 1, Argument::Int(0)),
-            (BYTES + 2, Argument::Int(length)),
-        ]),
-        None => call.proceed(),
-    }
 }
 
 /// Goes through the classes that were loaded before the agent could see them, and returns those to patch.

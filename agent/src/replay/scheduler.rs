@@ -204,7 +204,10 @@ impl Scheduler {
         turn.give_up(Block::SystemCall, Reason::InSystemCall);
         drop(turn);
         let result = unscheduled(call);
-        env.despite_exception(|| drop(self.turn(env)));
+        // The JVM's exit may have come meanwhile, and the log has then ended.
+        if env.despite_exception(|| self.turn(env).is_none()) {
+            agent().hotspot().block_for_good(env);
+        }
         result
     }
 

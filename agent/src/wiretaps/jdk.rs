@@ -165,7 +165,7 @@ pub fn calls_patched(plan: Plan, file: &ClassFile) -> bool {
 pub fn patch(plan: Plan, bytes: &[u8]) -> Result<Vec<u8>> {
     let file = ClassFile::parse(bytes)?;
     if references::acts_for_the_program(file.name) {
-        return probe_references(&file);
+        return Ok(probe_references(&file)?.unwrap_or_else(|| bytes.to_vec()));
     }
     let mut assembler = Assembler::new(Rewriter::new(&file));
     for (index, method) in file.methods.iter().enumerate() {
@@ -197,8 +197,9 @@ pub fn patch(plan: Plan, bytes: &[u8]) -> Result<Vec<u8>> {
     Ok(assembler.rewriter.finish())
 }
 
-fn probe_references(file: &ClassFile) -> Result<Vec<u8>> {
-    let mut assembler = Assembler::new(Rewriter::new(file));
+/// `None` if the class has nothing to do with references.
+pub fn probe_references(file: &ClassFile) -> Result<Option<Vec<u8>>> {
+    let (mut assembler, mut is_changed) = (Assembler::new(Rewriter::new(file)), false);
     for (index, method) in file.methods.iter().enumerate() {
         let Some(code) = file.code(method)? else { continue };
         let (instructions, mut splice) = (code.instructions()?, Splice::default());
@@ -211,7 +212,8 @@ fn probe_references(file: &ClassFile) -> Result<Vec<u8>> {
         }
         if !splice.is_empty() {
             assembler.rewriter.splice(index, &code, &instructions, &splice)?;
+            is_changed = true;
         }
     }
-    Ok(assembler.rewriter.finish())
+    Ok(is_changed.then(|| assembler.rewriter.finish()))
 }

@@ -48,6 +48,20 @@ impl History {
         self.contents.file.size
     }
 
+    /// How many of those bytes are blocks of inputs.
+    pub fn size_of_inputs(&self) -> Result<u64, Error> {
+        self.size_of(BlockType::INPUTS)
+    }
+
+    /// How many of those bytes are blocks of kept files.
+    pub fn size_of_kept(&self) -> Result<u64, Error> {
+        self.size_of(BlockType::KEPT)
+    }
+
+    fn size_of(&self, block_type: BlockType) -> Result<u64, Error> {
+        self.blocks(block_type).map(|block| Ok(block?.head.block_size())).sum()
+    }
+
     /// How the run ended; `None` if the history is cut.
     pub fn ending(&self) -> Option<Ending> {
         self.contents.ending

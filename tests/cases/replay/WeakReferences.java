@@ -6,6 +6,7 @@ import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.Random;
 import java.util.WeakHashMap;
+import java.util.function.Function;
 
 public class WeakReferences {
     static byte[] garbage;
@@ -22,6 +23,13 @@ public class WeakReferences {
             }
             result("lasted " + allocations + ", last size " + garbage.length + ", cached " + cache.size());
         }
+
+        Function<Object, WeakReference<Object>> make = WeakReference::new;
+        Function<WeakReference<Object>, Object> get = WeakReference::get;
+        WeakReference<Object> weak = make.apply(new Object());
+        int allocations = 0;
+        for (; allocations < 5_000 && get.apply(weak) != null; allocations++) garbage = new byte[random.nextInt(4096)];
+        result("through method references, lasted " + allocations);
     }
 
     /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */

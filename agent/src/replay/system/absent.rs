@@ -11,6 +11,10 @@ pub fn start(_: Jvmti, _: &Header, _: Option<&History>, _: Option<KeptWriter>) -
 
 pub fn finish() {}
 
+pub fn fact(_: &[u8], _: &[u8]) -> Option<&'static [u8]> {
+    None
+}
+
 pub fn spawn(call: &NativeCall) -> i64 {
     call.proceed()
 }

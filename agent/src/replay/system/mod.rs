@@ -17,8 +17,8 @@ use std::path::Path;
 use anyhow::Result;
 use wiretap_history::{Header, History, KeptWriter, PRELOAD_VARIABLE};
 
-pub use self::kept::finish;
 use self::kept::{Archive, Keeper};
+pub use self::kept::{fact, finish};
 pub use self::ordered::describe;
 use self::places::Places;
 pub use self::processes::spawn;

@@ -1,14 +1,15 @@
 //! Starting a subprocess. All else about one is pipes and `waitpid`, which are logged like any other call.
 
 use std::ffi::CStr;
+use std::sync::Once;
 
 use wiretap_history::{Input, Source};
 
-use crate::agent;
 use crate::jvm::NativeCall;
 use crate::platform::interposition;
 use crate::replay::inputs::DataLog;
 use crate::replay::{divergence, is_observed, note_inexact, serial};
+use crate::{agent, tell};
 
 const PROGRAM: usize = 3;
 const ARGUMENTS: usize = 4;
@@ -43,6 +44,12 @@ pub fn spawn(call: &NativeCall) -> i64 {
             logged.value
         });
         if let Some(array) = call.object(DESCRIPTORS) {
+            if is_replay && env.ints(array).iter().skip(1).any(|descriptor| (1..=2).contains(descriptor)) {
+                static ONCE: Once = Once::new();
+                ONCE.call_once(|| {
+                    tell("a subprocess shared this program's output, and what it printed is not repeated")
+                });
+            }
             let served =
                 env.ints(array).into_iter().map(|real| serial().inputs.serve(env, Source::Data, real.into()));
             env.set_ints(array, &served.map(|descriptor| descriptor as i32).collect::<Vec<_>>());

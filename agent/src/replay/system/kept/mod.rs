@@ -23,6 +23,7 @@ use crate::platform::interposition::{Call, Outcome, Role};
 
 /// Starts the questions that are not about one function. Others start with its code.
 const FILE_AT_PATH: u8 = 0;
+const FACT: u8 = 254;
 const FILE_OF_DESCRIPTOR: u8 = 255;
 
 /// The answer for a descriptor of a random device, in place of a file's number.
@@ -45,6 +46,16 @@ pub fn call(call: Call) -> Outcome {
         descriptors::set_unordered_folder(outcome.value as usize, true);
     }
     outcome
+}
+
+/// Keeps a fact that class loading may be the first to ask for. A replay gets the recorded one, if there is one.
+pub fn fact(name: &[u8], real: &[u8]) -> Option<&'static [u8]> {
+    let question = [&[FACT], name].concat();
+    if let Some(archive) = Archive::get() {
+        return archive.answer(&question).map(|answer| &*answer.bytes);
+    }
+    Keeper::get()?.answer(question, 0, real);
+    None
 }
 
 /// Ends the journal of kept files.

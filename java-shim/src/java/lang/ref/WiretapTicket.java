@@ -102,7 +102,7 @@ public final class WiretapTicket extends wiretap.jdk.ReferenceQueue {
 
   /**
    * The recording's collector may have freed the object from now on, so this one must be able to. A look that has no
-   * probe, as through a method reference, still finds the object while there is memory to spare.
+   * probe, as through reflection, still finds the object while there is memory to spare.
    */
   @Hidden
   private void loosen() {
