@@ -5,7 +5,7 @@ use wiretap_history::{Kind, Kinds};
 use crate::classes::{exposure, hidden};
 use crate::jvm::{Handler, Method};
 use crate::replay::{arrivals, blocking, checked_io as io, figures, hashes, member_order, system};
-use crate::{Agent, agent, threads};
+use crate::{Agent, agent, debug, threads};
 
 /// When a wrapper is needed.
 #[derive(Clone, Copy)]
@@ -125,9 +125,9 @@ pub fn binding(method: Method) -> Option<(Handler, &'static [u8])> {
     let &(_, _, _, handler) = HOOKS.iter().find(|(classes, names, need, _)| {
         need.holds(agent) && lists(names, named.name) && lists(classes, named.class)
     })?;
-    // Compiled code finds an existing hash by itself, and that is right unless an id has taken its place.
+    // Compiled code finds an existing hash by itself, and that is right unless an id or a stand-in has taken its place.
     let is_hash = matches!(named.name, b"hashCode" | b"identityHashCode");
-    if !is_hash || agent.lanes.is_some() {
+    if !is_hash || agent.lanes.is_some() || debug::has_debugger() {
         hotspot.forget_intrinsic(method);
     }
     Some((handler, named.descriptor))

@@ -71,7 +71,8 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
         points: is_serial.then_some(header.points),
         serves_inputs: is_serial && header.inputs == InputScope::Served,
     };
-    let buffers_events = output.recorders.accepts_buffered() != Kinds::NONE;
+    let plan = debug::with_needed_probes(plan, &options)?;
+    let buffers_events = plan.kinds.intersects(Kinds::HISTORY);
     if let Some(hotspot) = &hotspot {
         tuning::apply(hotspot, plan);
         if recorded.as_ref().is_some_and(|history| plan.serves_inputs && history.ending().is_none()) {

@@ -12,6 +12,7 @@ mod throws;
 use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
+use wiretap_history::Kinds;
 
 pub use self::guest::{SUSPENDED, as_guest, holds_the_program, is_guest};
 use self::request::{Request, Target};
@@ -20,6 +21,7 @@ use self::stop::Stop;
 use self::throws::{Counter, Search};
 use crate::jvm::{Capabilities, Env, Object, Vm, debugger};
 use crate::options::Options;
+use crate::wiretaps::Plan;
 use crate::{agent, replay};
 
 /// The state of a replay that is debugged, stopped or searched.
@@ -38,6 +40,20 @@ fn pending_stop() -> Option<&'static Stop> {
 
 pub fn has_debugger() -> bool {
     DEBUGGING.get().is_some_and(|debugging| debugging.has_debugger)
+}
+
+/// A stop at an event counts events, and so needs the probes of a full history.
+pub fn with_needed_probes(plan: Plan, options: &Options) -> Result<Plan> {
+    let request = options.debug.as_deref().map(str::parse::<Request>).transpose()?;
+    if !matches!(request, Some(Request { target: Some(Target::Event(_)), .. })) {
+        return Ok(plan);
+    }
+    // Recorders get whole batches, and expect no kind that none of them asked for.
+    ensure!(
+        options.logs_events() || !plan.kinds.intersects(Kinds::HISTORY),
+        "to stop at a position with an ordinal under these recorders, add BinaryHistoryLogger to them"
+    );
+    Ok(Plan { kinds: plan.kinds.union(Kinds::HISTORY), receivers: true, ..plan })
 }
 
 /// Runs in `Agent_OnLoad`, once the agent exists.
@@ -79,7 +95,7 @@ pub fn next_stop() -> u64 {
     pending_stop().map_or(u64::MAX, Stop::next_point)
 }
 
-/// Runs at the end of each slice, once the thread has its turn again.
+/// Runs at the end of each slice, before the thread is preempted.
 pub fn slice_ended(env: Env) {
     pending_stop().inspect(|stop| stop.at_point(env));
 }

@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use anyhow::{Context, Result};
 
 use super::request::Target;
-use super::throws::{self, Throw};
+use super::throws::Throw;
 use super::{has_debugger, shim_frames};
 use crate::jvm::{Env, Object, debugger};
 use crate::replay::{points, serial};
-use crate::{FAILED, agent, stacks, stop, tell};
+use crate::{FAILED, agent, marks, stacks, stop, tell};
 
 /// Only the thread that holds the token changes this.
 pub struct Stop {
@@ -80,7 +80,7 @@ impl Stop {
 
     pub fn at_throw(&self, env: Env, exception: Object, throw: Throw) {
         if self.target == Target::Throw(throw) {
-            self.arrive(env, &format!(", which throws {}", throws::describe(env, exception)));
+            self.arrive(env, &format!(", which throws {}", marks::describe(env, exception)));
         }
     }
 

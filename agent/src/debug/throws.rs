@@ -6,8 +6,9 @@ use parking_lot::Mutex;
 
 use crate::jvm::debugger::Weak;
 use crate::jvm::{Env, Object};
+use crate::marks::describe;
 use crate::replay::points;
-use crate::{agent, stop, tell};
+use crate::{stop, tell};
 
 /// A throw, by how many came before it since the latest point.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -67,8 +68,4 @@ impl Search {
         };
         if in_test { stop(0, report) } else { tell(report) }
     }
-}
-
-pub fn describe(env: Env, exception: Object) -> String {
-    agent().jvmti.class_name(env.class_of(exception)).replace('/', ".")
 }

@@ -91,7 +91,7 @@ fn news(name: &str, step: Step) -> Option<TestState> {
     }
 }
 
-fn describe(env: Env, thrown: Object) -> Exception {
+pub fn describe(env: Env, thrown: Object) -> Exception {
     let message = frameworks::message(env, thrown).map(|mut message| {
         if message.len() > MESSAGE_LIMIT {
             message.truncate(message.floor_char_boundary(MESSAGE_LIMIT));

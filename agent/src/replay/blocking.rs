@@ -46,10 +46,10 @@ fn block_as(
 
 /// `Wiretap.sliceEnded`.
 pub fn slice_ended(call: &NativeCall) -> i64 {
+    debug::slice_ended(call.env);
     if let Some(mut turn) = serial().scheduler.turn(call.env) {
         turn.preempt();
     }
-    debug::slice_ended(call.env);
     0
 }
 

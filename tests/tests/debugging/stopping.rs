@@ -26,11 +26,67 @@ fn a_debugger_sees_the_program_at_a_point_and_goes_on() -> Result<()> {
         let top = jdb.top_frame()?.replace(' ', "");
         assert!(top.starts_with("Ledger.") && top == stack(&stopped)?[0], "{top}\n{stopped}");
         assert!((1..=301).contains(&jdb.print("amount")?.parse::<i32>()?));
+        assert!(jdb.print("Ledger.sum()")?.parse::<i32>()? > 0);
         jdb.go("stepi", "Step completed")?;
         assert_eq!(jdb.top_frame()?.split(' ').next(), top.split('(').next());
         jdb.run_to_exit()?;
         recording.require_repeated_by(&debuggee.finish()?)
     })
+}
+
+/// The lines that `parse` prints for a recording's events.
+fn events(recording: &Recording) -> Result<String> {
+    recording.sandbox.expansion("events").run()?;
+    Ok(recording.sandbox.tools(&["parse", "events"]).succeed()?.stdout)
+}
+
+fn position(event: &str) -> &str {
+    event.split(' ').next().unwrap_or_default()
+}
+
+#[test]
+fn a_debugger_sees_the_program_between_two_events() -> Result<()> {
+    on_every_jdk(|jdk| {
+        let recording = Recording::of(jdk, &program("Ledger"), "")?;
+        let events = events(&recording)?;
+        let write =
+            events.lines().find(|event| event.contains("write-field") && event.contains("Ledger.audits"));
+        let debuggee =
+            Debuggee::start(&recording.sandbox, &["--stop-at", position(write.context("a write")?)])?;
+        let mut jdb = Jdb::attach(&recording.sandbox, &debuggee)?;
+        assert!(jdb.go("cont", "Step completed")?.contains("thread=main"));
+        assert_eq!(jdb.top_frame()?, format!("Ledger.audit (Ledger.java:{})", line("Ledger", "the count")?));
+        assert_eq!(jdb.print("Ledger.audits")?, "1");
+        assert_eq!(jdb.print("Ledger.sum()")?, (300 * 301).to_string());
+        jdb.run_to_exit()?;
+        recording.require_repeated_by(&debuggee.finish()?)
+    })
+}
+
+#[test]
+fn positions_are_those_that_parse_prints() -> Result<()> {
+    let recording = Recording::of(Jdk::primary(), &program("Ledger"), "seed=1")?;
+    let events = events(&recording)?;
+    let events: Vec<_> = events.lines().filter(|event| event.contains("(Ledger.java:")).collect();
+    let thread = |event: &str| event.split(' ').nth(1).map(str::to_owned);
+    let hand_overs = events.windows(2).filter(|pair| thread(pair[0]) != thread(pair[1])).take(4).flatten();
+    for event in events.iter().step_by(events.len() / 4).chain(hand_overs) {
+        let stopped = recording.replay(&["--stop-at", position(event)])?.with_status(0)?;
+        let name = match thread(event).as_deref() {
+            Some("t0") => "main",
+            Some("t1") => "first",
+            _ => "second",
+        };
+        stopped.require_mention_of(&[&format!("in the thread {name:?}")])?;
+        let (_, source) = stack(&stopped)?[0].split_once('(').context("a source line")?;
+        assert!(event.contains(source), "{event}\n{stopped}");
+    }
+    let start = recording.replay(&["--stop-at", "0%"])?.with_status(0)?;
+    assert!(stack(&start)?[0].starts_with("Ledger.<clinit>"), "{start}");
+    recording
+        .replay(&["--stop-at", "1.1000"])?
+        .with_status(125)?
+        .require_mention_of(&["point 1 is followed by"])
 }
 
 #[test]
@@ -50,7 +106,7 @@ fn a_failure_stops_where_its_exception_is_first_thrown() -> Result<()> {
         jdb.go("cont", "Exception occurred: java.lang.UnsupportedOperationException")?;
         jdb.run_to_exit()?;
         let replay = debuggee.finish()?;
-        replay.require_mention_of(&["which throws java.lang.IllegalStateException"])?;
+        replay.require_mention_of(&["which throws java.lang.IllegalStateException: no luck"])?;
         recording.require_repeated_by(&replay)
     })
 }

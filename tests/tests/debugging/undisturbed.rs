@@ -45,7 +45,7 @@ fn breakpoints_steps_and_evaluations_change_no_output_and_no_event() -> Result<(
         let recording = Recording::of(jdk, &program("Ledger"), "recorder=BinaryHistoryLogger")?;
         look_around(&recording, &["--recorder", "BinaryHistoryLogger", "--out", "events"])?;
         assert_eq!(recording.sandbox.digest("events")?, recording.sandbox.digest(HISTORY)?);
-        Ok(())
+        look_around(&recording, &[])
     })
 }
 
