@@ -81,15 +81,24 @@ impl Fields {
         Some(())
     }
 
-    /// Starts a thread of the agent's, and leaves the program's threads the ids that they have without it.
-    pub fn start_hidden(&self, env: Env, name: &CStr, body: fn(Env)) -> Option<()> {
+    /// Leaves later threads the ids that they would have had without this one, which has just been made.
+    pub fn give_back_id(&self, env: Env, thread: Object) -> Option<()> {
         static NEXT_ID: AtomicI64 = AtomicI64::new(i64::MAX);
+        let id = self.id(env, thread);
+        if id < NEXT_ID.load(Ordering::Relaxed) {
+            self.change_next_id(env, |next| if next == id + 1 { id } else { next })?;
+            self.set_id(env, thread, NEXT_ID.fetch_sub(1, Ordering::Relaxed));
+        }
+        Some(())
+    }
+
+    /// Starts a thread that the program cannot see.
+    pub fn start_hidden(&self, env: Env, name: &CStr, body: fn(Env)) -> Option<()> {
         let arguments = [agent().jvmti.system_thread_group(env)?, env.new_string(name)?];
         let arguments = arguments.map(|object| Argument::Object(Some(object)));
         let thread =
             env.new_object(self.class.get(), c"(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", arguments)?;
-        self.change_next_id(env, |next| next - 1)?;
-        self.set_id(env, thread, NEXT_ID.fetch_sub(1, Ordering::Relaxed));
+        self.give_back_id(env, thread)?;
         agent().jvmti.run_agent_thread(thread, body).then_some(())
     }
 

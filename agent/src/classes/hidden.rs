@@ -15,24 +15,27 @@ pub fn define_hidden(call: &NativeCall) -> i64 {
     const HIDDEN: i64 = 2;
     let env = call.env;
     let range = call.number(BYTES + 1) as usize..(call.number(BYTES + 1) + call.number(BYTES + 2)) as usize;
-    let changed = || {
-        let loader = call.object(LOADER).filter(|_| agent().java.get().is_some())?;
-        let bytes = env.with_bytes(call.object(BYTES)?, |bytes| bytes.get(range).map(<[u8]>::to_vec))??;
-        let file = ClassFile::parse(&bytes).ok()?;
-        let changed = match origins::is_generated_by_jdk(&file) {
-            true => probe_lambda(call, loader, &file)?,
-            false => rewrite(env, Some(loader), &file, &bytes, call.number(FLAGS) & HIDDEN != 0)?,
-        };
-        Some((env.new_bytes(&changed)?, changed.len() as i32))
+    let loader = call.object(LOADER).filter(|_| agent().java.get().is_some());
+    let copy = || env.with_bytes(call.object(BYTES)?, |bytes| bytes.get(range).map(<[u8]>::to_vec))?;
+    let Some((loader, bytes)) = loader.and_then(|loader| Some((loader, copy()?))) else {
+        return call.proceed();
     };
-    match changed() {
+    let Ok(file) = ClassFile::parse(&bytes) else { return call.proceed() };
+
+    let is_hidden = call.number(FLAGS) & HIDDEN != 0;
+    let changed = match origins::is_generated_by_jdk(&file) {
+        true => probe_lambda(call, loader, &file),
+        false => rewrite(env, Some(loader), &file, &bytes, is_hidden),
+    };
+    let define = || match changed.and_then(|changed| Some((env.new_bytes(&changed)?, changed.len() as i32))) {
         Some((bytes, length)) => call.proceed_with(&[
             (BYTES, Argument::Object(Some(bytes))),
             (BYTES + 1, Argument::Int(0)),
             (BYTES + 2, Argument::Int(length)),
         ]),
         None => call.proceed(),
-    }
+    };
+    if is_hidden { with_settled_hash(call, loader, &file, define) } else { define() }
 }
 
 /// Wraps `Unsafe.defineAnonymousClass`, whose caller may replace constants by their index.
@@ -40,21 +43,33 @@ pub fn define_anonymous(call: &NativeCall) -> i64 {
     const HOST: usize = 1;
     const BYTES: usize = 2;
     let (env, agent) = (call.env, agent());
-    let changed = || {
-        let loader = agent.jvmti.loader_of(env, call.object(HOST).filter(|_| agent.java.get().is_some())?)?;
-        let bytes = env.with_bytes(call.object(BYTES)?, |bytes| bytes.to_vec())?;
-        let file = ClassFile::parse(&bytes).ok()?;
-        if origins::is_generated_by_jdk(&file) {
-            return env.new_bytes(&probe_lambda(call, loader, &file)?);
-        }
-        if agent.java().origins.of(env, Some(loader), &file).is_program {
-            agent.output.skip(decode_utf8(file.name), "defined by Unsafe.defineAnonymousClass");
-        }
-        None
+    let host = call.object(HOST).filter(|_| agent.java.get().is_some());
+    let loader = host.and_then(|host| agent.jvmti.loader_of(env, host));
+    let copy = || env.with_bytes(call.object(BYTES)?, |bytes| bytes.to_vec());
+    let Some((loader, bytes)) = loader.and_then(|loader| Some((loader, copy()?))) else {
+        return call.proceed();
     };
-    match changed() {
+    let Ok(file) = ClassFile::parse(&bytes) else { return call.proceed() };
+
+    if agent.java().origins.of(env, Some(loader), &file).is_program {
+        agent.output.skip(decode_utf8(file.name), "defined by Unsafe.defineAnonymousClass");
+    }
+    let changed = origins::is_generated_by_jdk(&file).then(|| probe_lambda(call, loader, &file)).flatten();
+    with_settled_hash(call, loader, &file, || match changed.and_then(|changed| env.new_bytes(&changed)) {
         Some(bytes) => call.proceed_with(&[(BYTES, Argument::Object(Some(bytes)))]),
         None => call.proceed(),
+    })
+}
+
+fn with_settled_hash(
+    call: &NativeCall,
+    loader: Object,
+    file: &ClassFile,
+    define: impl FnOnce() -> i64,
+) -> i64 {
+    match agent().serial.as_ref().filter(|_| agent().plan.serves_inputs) {
+        Some(serial) => serial.hashes.settle_hidden_class(call.env, &decode_utf8(file.name), loader, define),
+        None => define(),
     }
 }
 

@@ -9,7 +9,7 @@ use super::request::Target;
 use super::throws::Throw;
 use super::{has_debugger, shim_frames};
 use crate::jvm::{Env, Object, debugger};
-use crate::replay::{points, serial};
+use crate::replay::{end_replay, points, serial};
 use crate::{FAILED, agent, marks, stacks, stop, tell};
 
 /// Only the thread that holds the token changes this.
@@ -95,7 +95,7 @@ impl Stop {
         let name = stacks::thread_name(env, thread);
         let heading = format!("stopped at {} in the thread {name:?}{detail}", self.target);
         if !has_debugger() {
-            stop(0, heading + &stacks::describe(env, None));
+            end_replay(0, heading + &stacks::describe(env, None));
         }
         tell(heading);
         if let Some(frame) = shim_frames::top_frame() {

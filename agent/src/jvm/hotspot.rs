@@ -331,6 +331,16 @@ impl HotSpot {
         }
     }
 
+    /// As `choose_next_hash`, for `work` alone. The JVM's own hashes then go on as if that had not run.
+    pub fn with_next_hash<T>(&self, env: Env, hash: i32, work: impl FnOnce() -> T) -> T {
+        let state = self.hash_generator.get().map(|[oldest, newest]| env.raw() as usize - oldest.max(newest));
+        let saved = state.map(|state| (state, read::<[i32; 4]>(state)));
+        self.choose_next_hash(env, hash);
+        let result = work();
+        saved.inspect(|&(state, words)| write(state, words));
+        result
+    }
+
     /// Replaces the `long` at an address that `Thread.getNextThreadIdOffset` returned.
     pub fn change_thread_id_counter(&self, address: i64, change: impl FnOnce(i64) -> i64) {
         write(address as usize, change(read(address as usize)));

@@ -6,8 +6,8 @@ use wiretap_history::Source;
 
 use super::inputs::DataLog;
 use super::{is_observed, serial};
-use crate::agent;
 use crate::jvm::NativeCall;
+use crate::{agent, debug};
 
 fn served(call: &NativeCall, source: Source) -> i64 {
     serial().inputs.serve(call.env, source, call.proceed())
@@ -71,7 +71,10 @@ pub fn jvm_options(call: &NativeCall) -> i64 {
 /// `Wiretap.threadMade`. Debuggers and monitoring tools make threads too, and so take ids.
 pub fn thread_made(call: &NativeCall) -> i64 {
     let (env, threads) = (call.env, &agent().java().threads);
-    if let Some(thread) = call.object(1) {
+    let Some(thread) = call.object(1) else { return 0 };
+    if debug::is_guest() {
+        threads.give_back_id(env, thread);
+    } else {
         let real = threads.id(env, thread);
         let id = serial().inputs.serve(env, Source::ThreadId, real);
         threads.set_id(env, thread, id);

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use wiretap_history::ThreadId;
 
-use super::{Ordinal, is_observed, points, serial};
+use super::{Ordinal, SCHEDULED, is_observed, points, serial};
 use crate::jvm::{Argument, Env, Global, Jvmti, NativeCall, Object};
 use crate::{FAILED, agent, debug, stop};
 
@@ -28,8 +28,10 @@ pub struct Hashes {
     behind_stand_ins: OnceLock<Jvmti>,
     /// Counts the hashes given out in the scheduled run.
     given: Mutex<Ordinal>,
+    /// Counts those given out while classes load.
+    given_unobserved: Mutex<Ordinal>,
     /// Counts the requests from elsewhere.
-    unobserved: AtomicU64,
+    unscheduled: AtomicU64,
     calibrated: OnceLock<()>,
     class_class: OnceLock<Global>,
     hidden_classes: Mutex<FxHashMap<String, u64>>,
@@ -45,9 +47,20 @@ fn mix(state: u64, value: u64) -> u64 {
 
 impl Hashes {
     pub fn new(seed: u64, tags: Option<Jvmti>) -> Hashes {
-        let (given, unobserved, calibrated, class_class, hidden_classes) = Default::default();
+        let (given, given_unobserved, unscheduled, calibrated, class_class, hidden_classes) =
+            Default::default();
         let behind_stand_ins = OnceLock::new();
-        Hashes { seed, tags, behind_stand_ins, given, unobserved, calibrated, class_class, hidden_classes }
+        Hashes {
+            seed,
+            tags,
+            behind_stand_ins,
+            given,
+            given_unobserved,
+            unscheduled,
+            calibrated,
+            class_class,
+            hidden_classes,
+        }
     }
 
     /// Prepares for a debugger. `tags` is an environment for this use alone.
@@ -62,8 +75,7 @@ impl Hashes {
 
     /// Gives an object this hash unless it has one, and returns the one that it has. `read` asks the JVM.
     fn install(&self, env: Env, object: Object, hash: i32, read: impl FnOnce() -> i32) -> i32 {
-        agent().hotspot().choose_next_hash(env, hash);
-        let in_header = read();
+        let in_header = steered(env, hash, read);
         self.tags_behind(in_header).map_or(in_header, |tags| install_in_tag(tags, object, hash))
     }
 
@@ -87,20 +99,34 @@ impl Hashes {
     /// Classes are loaded and hashed when the JIT pleases, so a class's hash follows from its name and loader.
     fn of_class(&self, env: Env, class: Object) -> i32 {
         let jvmti = agent().jvmti;
-        let mut name = jvmti.class_name(class);
+        self.of_class_named(env, jvmti.class_name(class), jvmti.loader_of(env, class))
+    }
+
+    fn of_class_named(&self, env: Env, mut name: String, loader: Option<Object>) -> i32 {
         // A hidden class's name ends in an address or a count, so its namesakes are counted here.
         let hidden_from = name.find("$$Lambda").or(name.find('.'));
         let namesakes = hidden_from.map_or(0, |end| {
             name.truncate(end);
             *self.hidden_classes.lock().entry(name.clone()).and_modify(|count| *count += 1).or_insert(1)
         });
-        let loader = jvmti.loader_of(env, class).map_or(0, |loader| self.of_loader(env, loader));
+        let loader = loader.map_or(0, |loader| self.of_loader(env, loader));
         self.derive(name.bytes().map(u64::from).chain([loader as u64, namesakes]))
     }
 
     /// Gives a class its hash, before the JVM does so as it links the class.
     pub fn settle_class(&self, env: Env, class: Object) {
         self.install(env, class, self.of_class(env, class), || agent().jvmti.hash_code(class));
+    }
+
+    /// Runs `define`, which defines a hidden class. The JVM links that, and so hashes it, before it reports it.
+    pub fn settle_hidden_class<T>(
+        &self,
+        env: Env,
+        name: &str,
+        loader: Object,
+        define: impl FnOnce() -> T,
+    ) -> T {
+        steered(env, self.of_class_named(env, format!("{name}."), Some(loader)), define)
     }
 
     /// Array classes are never loaded, and so are not settled.
@@ -145,12 +171,23 @@ impl Hashes {
             let known = self.tags_behind(in_header).map(|tags| tags.tag(object));
             return known.filter(|&known| known != 0).unwrap_or(in_header.into());
         }
-        if !is_observed() {
-            return install(self.derive([u64::MAX, self.unobserved.fetch_add(1, Ordering::Relaxed)])).into();
-        }
-        let (point, mut given) = (points(env), self.given.lock());
-        let count = given.at(point);
-        let next = self.derive([point, u64::from(*count)]);
+        let serves_inputs = agent.plan.serves_inputs;
+        let (given, is_observed) = match is_observed() {
+            true => (&self.given, true),
+            false if serves_inputs && SCHEDULED.get().is_some() => (&self.given_unobserved, false),
+            false => {
+                return install(self.derive([u64::MAX, self.unscheduled.fetch_add(1, Ordering::Relaxed)]))
+                    .into();
+            }
+        };
+        // The JDK's code has no points. Its inputs keep one stray hash from shifting all that follow.
+        let moment = match serves_inputs {
+            true => mix(mix(points(env), is_observed.into()), serial().inputs.count()),
+            false => points(env),
+        };
+        let mut given = given.lock();
+        let count = given.at(moment);
+        let next = self.derive([moment, u64::from(*count)]);
         let hash = install(next);
         // Another result means that the object had its hash already.
         *count += u32::from(hash == next);
@@ -169,8 +206,17 @@ fn install_in_tag(tags: Jvmti, object: Object, hash: i32) -> i32 {
 
 /// Gives an object a stand-in unless its header has a hash, and returns what the header has.
 pub fn give_stand_in(env: Env, object: Object) -> i32 {
-    agent().hotspot().choose_next_hash(env, fastrand::i32(STAND_INS));
-    agent().jvmti.hash_code(object)
+    steered(env, fastrand::i32(STAND_INS), || agent().jvmti.hash_code(object))
+}
+
+/// Runs `work`, in which the JVM gives out `hash` if it gives any.
+fn steered<T>(env: Env, hash: i32, work: impl FnOnce() -> T) -> T {
+    let agent = agent();
+    if agent.plan.serves_inputs {
+        return agent.hotspot().with_next_hash(env, hash, work);
+    }
+    agent.hotspot().choose_next_hash(env, hash);
+    work()
 }
 
 /// Runs for each class that is loaded.

@@ -33,6 +33,7 @@ use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use wiretap_history::{History, Names, Note, ThreadId};
 
+pub use self::cut::end_replay;
 use self::finalizers::Finalizers;
 use self::hashes::Hashes;
 use self::inputs::Inputs;
@@ -202,14 +203,6 @@ pub fn unobserved<T>(work: impl FnOnce() -> T) -> T {
     UNOBSERVED.set(UNOBSERVED.get() + 1);
     let result = work();
     UNOBSERVED.set(UNOBSERVED.get() - 1);
-    result
-}
-
-/// Runs Java code that is no part of the recorded run: it passes no points, and nothing is logged.
-pub fn paused<T>(env: Env, work: impl FnOnce() -> T) -> T {
-    begin_pause(env);
-    let result = work();
-    env.despite_exception(|| end_pause(env));
     result
 }
 

@@ -38,6 +38,8 @@ public class IdentityHashes {
         result(order);
         result(byIdentity.values());
         result(new Object() + " " + Key.class.hashCode() + " " + TimeUnit.DAYS.hashCode() + " " + new int[0]);
+        Runnable lambda = () -> result(order.length());
+        result(lambda.getClass().hashCode() + " " + new Object().hashCode());
     }
 
     /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
