@@ -38,7 +38,7 @@ public class IdentityHashes {
         result(order);
         result(byIdentity.values());
         result(new Object() + " " + Key.class.hashCode() + " " + TimeUnit.DAYS.hashCode() + " " + new int[0]);
-        Runnable lambda = () -> result(order.length());
+        Runnable lambda = () -> result(order.size());
         result(lambda.getClass().hashCode() + " " + new Object().hashCode());
     }
 
