@@ -11,6 +11,7 @@ mod marks;
 mod options;
 mod output;
 mod platform;
+mod relaunch;
 mod replay;
 mod shim;
 mod stacks;

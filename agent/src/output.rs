@@ -1,16 +1,16 @@
 //! Everything that a run writes. A failure to write is reported once, and the program carries on.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use wiretap_history::{
-    Ending, FILE_NAME, Header, InputScope, InputWriter, KeptWriter, Note, NoteWriter, ScheduleWriter,
-    Threads, Writer,
+    Ending, FILE_NAME, Header, History, InputScope, InputWriter, KeptWriter, Note, NoteWriter,
+    ScheduleWriter, Threads, Writer,
 };
 use wiretap_recorders::{Combined, Folder, Outputs};
 
@@ -75,8 +75,13 @@ impl Output {
         output.skipped = Some(Mutex::new((folder.create("skipped.txt")?, FxHashSet::default())));
 
         let mut replay_journals = None;
-        if options.logs_events() || header.threads == Threads::Serial && options.replay.is_none() {
-            let path = folder.reserve(FILE_NAME)?;
+        if options.writes_history() {
+            let path = match &options.for_recorders.historyfile {
+                Some(path) => {
+                    make_way_for_history(path, options).with_context(|| path.display().to_string())?
+                }
+                None => folder.reserve(FILE_NAME)?,
+            };
             let (writer, mut journals) =
                 Writer::create(&path, header).with_context(|| path.display().to_string())?;
             if header.threads == Threads::Serial {
@@ -91,11 +96,17 @@ impl Output {
         }
 
         let history = output.history.as_ref().map(|(writer, _)| writer);
-        let outputs = Outputs { folder: &folder, history, history_kinds: header.kinds };
+        let outputs = Outputs {
+            folder: &folder,
+            history,
+            history_kinds: header.kinds,
+            settings: &options.for_recorders,
+        };
         let recorders =
             options.recorders.iter().map(|recorder| Ok((recorder.name, (recorder.create)(&outputs)?)));
         output.recorders = Combined::new(recorders.collect::<io::Result<_>>()?);
-        output.pipeline = Pipeline::new(Some(Tables::create(&folder)?), history.cloned());
+        output.pipeline =
+            Pipeline::new(Some(Tables::create(&folder, &options.table_files)?), history.cloned());
         output._folder = Some(folder);
         Ok((output, replay_journals))
     }
@@ -161,6 +172,23 @@ impl Output {
     pub fn report_panic(&self) {
         self.report(Err(io::Error::other("the agent failed")));
     }
+}
+
+/// Removes the history of an earlier run from the path that the user has chosen.
+fn make_way_for_history(path: &Path, options: &Options) -> Result<PathBuf> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    if let Ok(existing) = path.canonicalize() {
+        ensure!(
+            options.replay.as_deref().and_then(|replayed| replayed.canonicalize().ok()) != Some(existing),
+            "it is being replayed"
+        );
+        ensure!(
+            History::open(path).is_ok() && path.is_file(),
+            "Wiretap did not write it, and will not replace it"
+        );
+        fs::remove_file(path)?;
+    }
+    Ok(path.into())
 }
 
 /// Whether an error says that the disk, or the user's share of it, is full.

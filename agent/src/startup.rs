@@ -66,7 +66,7 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
     };
     let kept = journals.as_mut().and_then(|journals| journals.kept.take());
     let plan = Plan {
-        kinds: output.recorders.accepts(),
+        kinds: options.wiretappers.allow(output.recorders.accepts()),
         receivers: output.recorders.needs_receivers(),
         points: is_serial.then_some(header.points),
         serves_inputs: is_serial && header.inputs == InputScope::Served,
@@ -167,6 +167,7 @@ fn header(jvmti: Jvmti, options: &Options, recorded: Option<&History>) -> Result
         (true, Threads::Serial) => Kinds::HISTORY,
         (true, Threads::Parallel) => Kinds::HISTORY.without(Kinds::of(&[Kind::Point])),
     };
+    let kinds = options.wiretappers.allow(kinds);
     if let Some(recorded) = recorded.map(History::header) {
         ensure!(
             recorded.threads == Threads::Serial,

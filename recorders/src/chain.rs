@@ -4,7 +4,7 @@ use std::io;
 
 use wiretap_history::{Batch, Event, Kind, Kinds, Names};
 
-use crate::Recorder;
+use crate::{Finding, Recorder, Wanted};
 
 /// A step in front of a recorder.
 pub trait Stage: Send + Sized {
@@ -50,6 +50,14 @@ impl<S: Stage> Recorder for Chain<S> {
             return Ok(());
         }
         self.next.record(Batch { thread: batch.thread, events: &self.passed }, names)
+    }
+
+    fn wants(&self) -> Wanted {
+        self.next.wants()
+    }
+
+    fn found(&mut self, finding: Finding) -> io::Result<()> {
+        self.next.found(finding)
     }
 
     fn finish(&mut self) -> io::Result<()> {

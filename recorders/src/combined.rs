@@ -5,7 +5,7 @@ use std::io;
 use parking_lot::Mutex;
 use wiretap_history::{Batch, Kind, Kinds, Names};
 
-use crate::{Only, Recorder, Stage};
+use crate::{Entry, Finding, Only, Recorder, Stage, Wanted};
 
 /// The kinds that reach recorders at once, on the program's own thread.
 const IMMEDIATE: Kinds = Kinds::of(&[Kind::FirstEntry]);
@@ -15,11 +15,13 @@ pub struct Combined {
     members: Vec<Member>,
     accepts: Kinds,
     needs_receivers: bool,
+    wants: Wanted,
 }
 
 struct Member {
     name: &'static str,
     accepts: Kinds,
+    wants_findings: bool,
     /// A lock each, so that a first entry need not wait for another recorder's batch.
     recorder: Mutex<Option<Box<dyn Recorder>>>,
 }
@@ -29,15 +31,22 @@ impl Combined {
     pub fn new(recorders: Vec<(&'static str, Box<dyn Recorder>)>) -> Combined {
         let all = recorders.iter().fold(Kinds::NONE, |all, (_, recorder)| all.union(recorder.accepts()));
         let needs_receivers = recorders.iter().any(|(_, recorder)| recorder.needs_receivers());
+        let wants =
+            recorders.iter().fold(Wanted::default(), |all, (_, recorder)| all.union(recorder.wants()));
         let member = |(name, recorder): (_, Box<dyn Recorder>)| {
-            let accepts = recorder.accepts();
-            let takes_whole_batches =
-                all.without(accepts).without(IMMEDIATE) == Kinds::NONE || accepts == IMMEDIATE;
+            let (accepts, wants_findings) = (recorder.accepts(), recorder.wants() != Wanted::default());
+            let takes_whole_batches = all.without(accepts).without(IMMEDIATE) == Kinds::NONE
+                || accepts.without(IMMEDIATE) == Kinds::NONE;
             let recorder =
                 if takes_whole_batches { recorder } else { Box::new(Only(accepts).then(recorder)) };
-            Member { name, accepts, recorder: Mutex::new(Some(recorder)) }
+            Member { name, accepts, wants_findings, recorder: Mutex::new(Some(recorder)) }
         };
-        Combined { members: recorders.into_iter().map(member).collect(), accepts: all, needs_receivers }
+        Combined {
+            members: recorders.into_iter().map(member).collect(),
+            accepts: all,
+            needs_receivers,
+            wants,
+        }
     }
 
     /// The kinds that any of them accepts.
@@ -59,18 +68,41 @@ impl Combined {
     pub fn record(&self, batch: Batch, names: &Names) -> io::Result<()> {
         let Some(first) = batch.events.first() else { return Ok(()) };
         let group = if IMMEDIATE.contains(first.kind()) { IMMEDIATE } else { self.accepts_buffered() };
-        let concerned = self.members.iter().filter(|member| member.accepts.intersects(group));
-        concerned
-            .map(|member| member.call(false, |recorder| recorder.record(batch, names)))
-            .fold(Ok(()), Result::and)
+        self.each(|member| member.accepts.intersects(group), false, |recorder| recorder.record(batch, names))
+    }
+
+    /// Delivers a first entry while it happens.
+    pub fn record_entry(&self, batch: Batch, names: &Names, entry: &dyn Entry) -> io::Result<()> {
+        self.each(
+            |member| member.accepts.intersects(IMMEDIATE),
+            false,
+            |recorder| recorder.record_entry(batch, names, entry),
+        )
+    }
+
+    /// The findings that any of them wants.
+    pub fn wants(&self) -> Wanted {
+        self.wants
+    }
+
+    /// Delivers a finding.
+    pub fn found(&self, finding: Finding) -> io::Result<()> {
+        self.each(|member| member.wants_findings, false, |recorder| recorder.found(finding))
     }
 
     /// Finishes each recorder. Later batches are ignored.
     pub fn finish(&self) -> io::Result<()> {
-        self.members
-            .iter()
-            .map(|member| member.call(true, |recorder| recorder.finish()))
-            .fold(Ok(()), Result::and)
+        self.each(|_| true, true, |recorder| recorder.finish())
+    }
+
+    fn each(
+        &self,
+        is_concerned: impl Fn(&Member) -> bool,
+        is_last: bool,
+        work: impl Fn(&mut dyn Recorder) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let concerned = self.members.iter().filter(|member| is_concerned(member));
+        concerned.map(|member| member.call(is_last, &work)).fold(Ok(()), Result::and)
     }
 }
 

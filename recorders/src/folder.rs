@@ -16,6 +16,8 @@ pub const MANIFEST: &str = ".wiretap-files";
 #[derive(Clone)]
 pub struct Folder {
     claim: Arc<Claim>,
+    /// The way from the claimed folder to this one: empty, or ending in a slash.
+    prefix: String,
     /// The permissions of new files, before the umask.
     mode: u32,
 }
@@ -25,7 +27,7 @@ struct Claim {
     manifest: File,
 }
 
-fn about(path: &Path) -> impl Fn(io::Error) -> io::Error {
+pub(crate) fn about(path: &Path) -> impl Fn(io::Error) -> io::Error {
     move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }
 
@@ -37,7 +39,7 @@ impl Folder {
         fs::create_dir_all(path).map_err(about(path))?;
         if !shared && let Some(claim) = Claim::lock(path)? {
             claim.clear()?;
-            return Ok(Folder { claim: Arc::new(claim), mode: 0o666 });
+            return Ok(Folder { claim: Arc::new(claim), prefix: String::new(), mode: 0o666 });
         }
         let process = std::process::id();
         for attempt in 1.. {
@@ -59,14 +61,42 @@ impl Folder {
         Folder { mode: 0o600, ..self }
     }
 
-    /// Where the folder is.
+    /// The sub-folder of this name, or else the folder that the user has `chosen` for its files.
+    pub fn within(&self, name: &str, chosen: Option<&Path>) -> io::Result<Folder> {
+        match chosen {
+            Some(path) if path.canonicalize().ok() == Some(self.claim.path.canonicalize()?) => {
+                Ok(self.clone())
+            }
+            Some(path) => Ok(Folder { mode: self.mode, ..Folder::claim(path, false)? }),
+            None => {
+                self.create_directory(name)?;
+                Ok(Folder { prefix: format!("{}{name}/", self.prefix), ..self.clone() })
+            }
+        }
+    }
+
+    /// Creates the file of this name, or else the one that the user has `chosen`, which is replaced if it exists.
+    pub fn create_or(&self, name: &str, chosen: Option<&Path>) -> io::Result<File> {
+        let Some(path) = chosen else { return self.create(name) };
+        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(about(path))?;
+        File::options()
+            .write(true)
+            .create(true)
+            .truncate(true)
+            .mode(self.mode)
+            .open(path)
+            .map_err(about(path))
+    }
+
+    /// Where the claimed folder is.
     pub fn path(&self) -> &Path {
         &self.claim.path
     }
 
     /// Lists `name` as Wiretap's, and returns the path for the caller to create. Fails if something is there.
     pub fn reserve(&self, name: &str) -> io::Result<PathBuf> {
-        let path = self.claim.path.join(name);
+        let name = format!("{}{name}", self.prefix);
+        let path = self.claim.path.join(&name);
         if path.symlink_metadata().is_ok() {
             let advice =
                 "Wiretap did not write it, and will not replace it; move it, or choose another outfolder";
@@ -84,7 +114,7 @@ impl Folder {
 
     /// Creates a directory, unless it is there already, holding files of the user's.
     pub fn create_directory(&self, name: &str) -> io::Result<()> {
-        if self.claim.path.join(name).is_dir() {
+        if self.claim.path.join(&self.prefix).join(name).is_dir() {
             return Ok(());
         }
         let path = self.reserve(name)?;
@@ -93,7 +123,7 @@ impl Folder {
 
     /// Opens a file that this run created, to append to it.
     pub fn reopen(&self, name: &str) -> io::Result<File> {
-        let path = self.claim.path.join(name);
+        let path = self.claim.path.join(&self.prefix).join(name);
         File::options().append(true).open(&path).map_err(about(&path))
     }
 }

@@ -4,19 +4,31 @@
 //! A new recorder is one file and one line in [`RECORDERS`].
 
 mod binary_history_logger;
+mod call_graph;
 mod chain;
 mod combined;
+mod findings;
 mod folder;
 mod points_to;
 mod reachable_methods;
+mod route;
+pub mod rows;
+mod settings;
+mod table;
 #[cfg(test)]
 mod testing;
+mod unsoundness;
 
 use std::io;
 
 pub use chain::{Chain, Only, Stage};
 pub use combined::Combined;
+pub use findings::{Entry, Finding, Frame, Wanted};
 pub use folder::{Folder, MANIFEST};
+pub use route::Route;
+pub use settings::Settings;
+pub use table::Table;
+pub use unsoundness::read_method_list;
 use wiretap_history::{Batch, Kind, Kinds, Names, Writer};
 
 /// Consumes the events of a run.
@@ -32,7 +44,24 @@ pub trait Recorder: Send {
     /// Takes some of one thread's events. A slow recorder slows the program; no event is dropped.
     ///
     /// After an error, the recorder is not called again.
-    fn record(&mut self, batch: Batch, names: &Names) -> io::Result<()>;
+    fn record(&mut self, _batch: Batch, _names: &Names) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// As [`record`](Self::record), for a `FirstEntry` on the thread that makes it, which `entry` can ask about.
+    fn record_entry(&mut self, batch: Batch, names: &Names, _entry: &dyn Entry) -> io::Result<()> {
+        self.record(batch, names)
+    }
+
+    /// The findings that it wants. They cost far less than the events from which they could be worked out.
+    fn wants(&self) -> Wanted {
+        Wanted::default()
+    }
+
+    /// Takes a finding, on the thread that made it. It may be one that only another recorder wants.
+    fn found(&mut self, _finding: Finding) -> io::Result<()> {
+        Ok(())
+    }
 
     /// Writes out whatever is buffered, as the JVM exits.
     fn finish(&mut self) -> io::Result<()> {
@@ -48,6 +77,8 @@ pub struct Outputs<'a> {
     pub history: Option<&'a Writer>,
     /// The kinds of event that the history's header promises.
     pub history_kinds: Kinds,
+    /// What the user asked for.
+    pub settings: &'a Settings,
 }
 
 /// A recorder that users can name.
@@ -63,6 +94,12 @@ pub struct Registration {
 /// Every recorder that users can name.
 pub const RECORDERS: &[Registration] = &[
     Registration { name: "ReachableMethods", writes_history: false, create: reachable_methods::create },
+    Registration {
+        name: "ReachableMethodsAnalyzer",
+        writes_history: false,
+        create: reachable_methods::create_analyzer,
+    },
+    Registration { name: "CallGraph", writes_history: false, create: call_graph::create },
     Registration { name: "PointsTo", writes_history: false, create: points_to::create },
     Registration { name: "BinaryHistoryLogger", writes_history: true, create: binary_history_logger::create },
 ];

@@ -1,23 +1,54 @@
 //! Writes `reachable.txt`: each method that ran, once, in order of first entry.
+//!
+//! ReachableMethodsAnalyzer does too, and says more of the methods that a static analysis missed.
 
 use std::fs::File;
 use std::io::{self, Write};
 
 use rustc_hash::FxHashSet;
-use wiretap_history::{Batch, Kind, Kinds, Names};
+use wiretap_history::{Batch, Kind, Kinds, MethodId, Names};
 
-use crate::{Outputs, Recorder};
+use crate::unsoundness::{Style, Unsoundness};
+use crate::{Entry, Finding, Outputs, Recorder, Wanted};
 
 struct ReachableMethods {
     /// Unbuffered, so that `kill -9` loses no line and leaves no padding.
     file: File,
     /// Two loaders may define classes of one name.
     listed: FxHashSet<String>,
+    style: Style,
+    unsoundness: Option<Unsoundness>,
 }
 
 pub fn create(outputs: &Outputs) -> io::Result<Box<dyn Recorder>> {
-    let file = outputs.folder.create("reachable.txt")?;
-    Ok(Box::new(ReachableMethods { file, listed: FxHashSet::default() }))
+    create_as(outputs, Style::ReachableMethods)
+}
+
+pub fn create_analyzer(outputs: &Outputs) -> io::Result<Box<dyn Recorder>> {
+    create_as(outputs, Style::Analyzer)
+}
+
+fn create_as(outputs: &Outputs, style: Style) -> io::Result<Box<dyn Recorder>> {
+    let (unsoundness, file) = (Unsoundness::create(outputs, style)?, outputs.folder.create("reachable.txt")?);
+    Ok(Box::new(ReachableMethods { file, listed: FxHashSet::default(), style, unsoundness }))
+}
+
+impl ReachableMethods {
+    fn list(&mut self, id: MethodId, names: &Names, entry: Option<&dyn Entry>) -> io::Result<()> {
+        let Some((class, method)) = names.method(id) else { return Ok(()) };
+        let mut line = String::with_capacity(128);
+        class.spell(method, &mut line);
+        line.push('\n');
+        if self.listed.contains(&line) {
+            return Ok(());
+        }
+        self.file.write_all(line.as_bytes())?;
+        if let Some((unsoundness, entry)) = self.unsoundness.as_mut().zip(entry) {
+            unsoundness.entered(id, &line[..line.len() - 1], names, entry)?;
+        }
+        self.listed.insert(line);
+        Ok(())
+    }
 }
 
 impl Recorder for ReachableMethods {
@@ -25,17 +56,29 @@ impl Recorder for ReachableMethods {
         Kinds::of(&[Kind::FirstEntry])
     }
 
+    fn wants(&self) -> Wanted {
+        let returners = self.style == Style::Analyzer;
+        let explains = self.unsoundness.as_ref().is_some_and(Unsoundness::has_overapproximation);
+        Wanted { returners, returners_by_object: returners && explains, ..Wanted::default() }
+    }
+
     fn record(&mut self, batch: Batch, names: &Names) -> io::Result<()> {
-        for (class, method) in batch.events.iter().filter_map(|event| names.method(event.subject())) {
-            let mut line = String::with_capacity(128);
-            class.spell(method, &mut line);
-            line.push('\n');
-            if !self.listed.contains(&line) {
-                self.file.write_all(line.as_bytes())?;
-                self.listed.insert(line);
-            }
+        batch.events.iter().try_for_each(|event| self.list(event.subject(), names, None))
+    }
+
+    fn record_entry(&mut self, batch: Batch, names: &Names, entry: &dyn Entry) -> io::Result<()> {
+        batch.events.iter().try_for_each(|event| self.list(event.subject(), names, Some(entry)))
+    }
+
+    fn found(&mut self, finding: Finding) -> io::Result<()> {
+        match (finding, &mut self.unsoundness) {
+            (Finding::Returner(method), Some(unsoundness)) => unsoundness.returned(method),
+            _ => Ok(()),
         }
-        Ok(())
+    }
+
+    fn finish(&mut self) -> io::Result<()> {
+        self.unsoundness.as_ref().map_or(Ok(()), Unsoundness::finish)
     }
 }
 

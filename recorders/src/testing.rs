@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use tempfile::TempDir;
 use wiretap_history::{Batch, Class, Event, Kinds, Member, MemberRef, Names, Operation, Site, ThreadId};
 
-use crate::{Folder, Outputs, Recorder};
+use crate::{Folder, Frame, Outputs, Recorder, Settings};
 
 /// Copies of a class `A` with the methods `f` and `g`; `f` has a call site, then a handler.
 pub fn names(copies: u32) -> Names {
@@ -25,6 +25,18 @@ pub fn names(copies: u32) -> Names {
     names
 }
 
+/// Frames from words such as `A.f`. The JDK's classes and lambdas' are untraced, and a method called `native` is.
+pub fn stack(frames: &str) -> Vec<Frame> {
+    let frame = |(class, name): (&str, &str)| Frame {
+        class: class.into(),
+        name: name.into(),
+        is_native: name == "native",
+        is_traced: !class.starts_with("java/") && !class.contains("$$Lambda"),
+        ..Frame::default()
+    };
+    frames.split(' ').filter_map(|word| word.split_once('.')).map(frame).collect()
+}
+
 /// Gives a new recorder these batches, and returns its folder.
 pub fn run(
     create: fn(&Outputs) -> io::Result<Box<dyn Recorder>>,
@@ -33,8 +45,13 @@ pub fn run(
 ) -> TempDir {
     let directory = TempDir::new().unwrap();
     let folder = Folder::claim(directory.path(), false).unwrap();
-    let mut recorder =
-        create(&Outputs { folder: &folder, history: None, history_kinds: Kinds::NONE }).unwrap();
+    let mut recorder = create(&Outputs {
+        folder: &folder,
+        history: None,
+        history_kinds: Kinds::NONE,
+        settings: &Settings::default(),
+    })
+    .unwrap();
     for &(thread, events) in batches {
         recorder.record(Batch { thread, events }, names).unwrap();
     }

@@ -26,7 +26,7 @@ impl Recorder {
     pub fn options(self) -> &'static str {
         match self {
             Self::Reachable => "recorder=ReachableMethods",
-            Self::PointsTo => "recorder=PointsTo",
+            Self::PointsTo => "recorder=PointsTo,pointsto=trace",
             Self::History => "recorder=BinaryHistoryLogger",
             Self::HistoryParallel => "recorder=BinaryHistoryLogger,threads=parallel",
             Self::Default => "",

@@ -5,6 +5,7 @@ pub mod consistency;
 pub mod debug;
 pub mod launch;
 pub mod listing;
+pub mod original;
 pub mod printable;
 pub mod subject;
 pub mod summary;

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{Status, agent_path, check, count, info, parse, record, replay};
+use commands::{Status, agent_path, check, count, info, lockset, parse, record, replay, size};
 
 #[derive(Parser)]
 #[command(
@@ -31,6 +31,8 @@ enum Command {
     Count(count::Arguments),
     Parse(parse::Arguments),
     Check(check::Arguments),
+    Size(size::Arguments),
+    Lockset(lockset::Arguments),
     AgentPath(agent_path::Arguments),
 }
 
@@ -52,6 +54,8 @@ fn main() -> ExitCode {
         Command::Count(arguments) => count::run(arguments),
         Command::Parse(arguments) => parse::run(arguments),
         Command::Check(arguments) => check::run(arguments),
+        Command::Size(arguments) => size::run(arguments),
+        Command::Lockset(arguments) => lockset::run(arguments),
         Command::AgentPath(arguments) => agent_path::run(arguments),
     };
     match outcome {

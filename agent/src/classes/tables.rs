@@ -3,6 +3,7 @@
 use std::fmt::Write as _;
 use std::fs::File;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use wiretap_history::Class;
@@ -28,10 +29,11 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn create(folder: &Folder) -> io::Result<Tables> {
+    pub fn create(folder: &Folder, chosen: &[Option<PathBuf>; 4]) -> io::Result<Tables> {
         let files = TABLES
             .iter()
-            .map(|&(name, lines)| Ok((folder.create(name)?, lines)))
+            .zip(chosen)
+            .map(|(&(name, lines), chosen)| Ok((folder.create_or(name, chosen.as_deref())?, lines)))
             .collect::<io::Result<_>>()?;
         Ok(Tables { files, text: String::new() })
     }

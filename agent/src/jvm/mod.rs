@@ -6,6 +6,7 @@ mod entry_points;
 mod hotspot;
 mod jni;
 mod jvmti;
+mod launcher;
 mod natives;
 mod reflection;
 

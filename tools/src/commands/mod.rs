@@ -4,9 +4,11 @@ pub mod agent_path;
 pub mod check;
 pub mod count;
 pub mod info;
+pub mod lockset;
 pub mod parse;
 pub mod record;
 pub mod replay;
+pub mod size;
 
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};

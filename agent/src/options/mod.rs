@@ -1,15 +1,23 @@
 //! The agent's options: `key=value` after `-agentpath:...=`, or `-Dwiretap.key=value`.
 
+mod prefixes;
+mod wiretappers;
+
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use wiretap_history::{InputScope, PointScope, Threads};
-use wiretap_recorders::{RECORDERS, Registration};
+use wiretap_recorders::{RECORDERS, Registration, Settings};
 
-const KEYS: [&str; 9] =
-    ["recorder", "outfolder", "threads", "seed", "points", "pointsto", "inputs", "classes", "replay"];
+pub use self::prefixes::Prefixes;
+pub use self::wiretappers::Wiretappers;
+
+const KEYS: &str = "recorder, outfolder, threads, seed, points, inputs, classes, pointsto, include, ignoredprefixes, \
+                    wiretappers, format, loggingdepth, overapproximation, world, unsoundnessfolder, classfile, \
+                    methodfile, fieldfile, instructionfile, historyfile, instfolder, classfilesfolder, \
+                    generatedfolder, verify, verbose";
 
 #[derive(Default)]
 pub struct Options {
@@ -18,13 +26,31 @@ pub struct Options {
     threads: Option<Threads>,
     pub seed: Option<u64>,
     pub points: Option<PointScope>,
-    /// The history to follow. `wiretap-tools replay` sets this.
-    pub replay: Option<PathBuf>,
     pub inputs: Option<InputScope>,
     /// Whether to leave out the files that classes came from.
     pub omits_classes: bool,
+    pub wiretappers: Wiretappers,
+    pub classes: ClassOptions,
+    /// Where the tables of classes, methods, fields and instructions go, if not into the output folder.
+    pub table_files: [Option<PathBuf>; 4],
+    pub for_recorders: Settings,
+    /// The history to follow. `wiretap-tools replay` sets this.
+    pub replay: Option<PathBuf>,
     /// What `wiretap-tools replay` asks of `debug`.
     pub debug: Option<String>,
+}
+
+/// Which classes to trace, and what else to do as they load.
+#[derive(Clone, Default)]
+pub struct ClassOptions {
+    pub include: Option<Prefixes>,
+    pub ignored: Option<Prefixes>,
+    /// Where to save the rewritten classes.
+    pub rewritten_folder: Option<PathBuf>,
+    /// Where to save the classes that came from no file.
+    pub generated_folder: Option<PathBuf>,
+    pub verifies: bool,
+    pub is_verbose: bool,
 }
 
 impl Options {
@@ -58,10 +84,14 @@ impl Options {
             [] => bail!("the option '{key}' needs a path"),
             _ => Ok(Some(PathBuf::from(OsString::from_vec(value.to_vec())))),
         };
+        let items = || text.split(['+', ',']).map(str::trim).filter(|item| !item.is_empty());
+        // The original agent takes any other word for false.
+        let is_true = text.eq_ignore_ascii_case("true");
+        let (classes, settings) = (&mut self.classes, &mut self.for_recorders);
         match key {
             "recorder" => {
                 self.recorders.clear();
-                for name in text.split(['+', ',']).map(str::trim).filter(|name| !name.is_empty()) {
+                for name in items() {
                     let recorder =
                         choose("recorder", name, RECORDERS.iter().map(|recorder| (recorder.name, recorder)))?;
                     if self.recorders.iter().all(|known| known.name != recorder.name) {
@@ -88,7 +118,48 @@ impl Options {
             }
             "classes" => self.omits_classes = choose(key, text, [("keep", false), ("omit", true)])?,
             "debug" => self.debug = Some(text.into()),
-            "pointsto" => choose(key, text, [("trace", ())])?,
+            "pointsto" => {
+                let parts = items().map(|item| choose(key, item, [("trace", false), ("facts", true)]));
+                let parts = parts.collect::<Result<Vec<_>>>()?;
+                ensure!(!parts.is_empty(), "the option '{key}' needs 'trace', 'facts' or both");
+                (settings.omits_call_trace, settings.omits_facts) =
+                    (!parts.contains(&false), !parts.contains(&true));
+            }
+            "include" => {
+                // A package, and the class of that name with those nested in it.
+                let names = items().map(|item| item.trim_end_matches(['*', '.', '/']));
+                ensure!(
+                    names.clone().any(|name| !name.is_empty()),
+                    "the option '{key}' needs a package or a class"
+                );
+                classes.include =
+                    Some(names.flat_map(|name| ['/', '$', ';'].map(|end| format!("{name}{end}"))).collect());
+            }
+            "ignoredprefixes" => classes.ignored = Some(items().collect()),
+            "wiretappers" => self.wiretappers = Wiretappers::named(items())?,
+            "format" => {
+                settings.is_original_format = choose(key, text, [("wiretap", false), ("original", true)])?
+            }
+            "loggingdepth" => {
+                let depth: i64 =
+                    text.parse().with_context(|| format!("the {key} '{text}' is not a whole number"))?;
+                settings.loggingdepth = (depth > 0).then_some(depth as u64);
+            }
+            "overapproximation" => settings.overapproximation = path()?,
+            "world" => settings.world = path()?,
+            "unsoundnessfolder" => settings.unsoundnessfolder = path()?,
+            "historyfile" => settings.historyfile = path()?,
+            "instfolder" => settings.instfolder = path()?,
+            "classfile" => self.table_files[0] = path()?,
+            "methodfile" => self.table_files[1] = path()?,
+            "fieldfile" => self.table_files[2] = path()?,
+            "instructionfile" => self.table_files[3] = path()?,
+            "classfilesfolder" => classes.rewritten_folder = path()?.map(path::absolute).transpose()?,
+            "generatedfolder" => classes.generated_folder = path()?.map(path::absolute).transpose()?,
+            "verify" => classes.verifies = is_true,
+            "verbose" => classes.is_verbose = is_true,
+            // Only recorders that the original had given up read these.
+            "logfolder" | "synchtime" => {}
             "seed" => {
                 self.seed =
                     Some(text.parse().with_context(|| {
@@ -96,17 +167,24 @@ impl Options {
                     })?)
             }
             _ if RECORDERS.iter().any(|recorder| recorder.name.eq_ignore_ascii_case(key)) => {
-                bail!(
-                    "unknown option '{key}'; name recorders as recorder=A+B. The valid options are {}",
-                    KEYS.join(", ")
-                )
+                bail!("unknown option '{key}'; name recorders as recorder=A+B. The valid options are {KEYS}")
             }
-            _ => bail!("unknown option '{key}'; the valid ones are {}", KEYS.join(", ")),
+            _ => bail!("unknown option '{key}'; the valid ones are {KEYS}"),
         }
         Ok(())
     }
 
     fn check(&self) -> Result<()> {
+        let has = |name| self.recorders.iter().any(|recorder| recorder.name == name);
+        let settings = &self.for_recorders;
+        ensure!(
+            !has("ReachableMethods") || !has("ReachableMethodsAnalyzer"),
+            "ReachableMethodsAnalyzer writes reachable.txt too, so name it without ReachableMethods"
+        );
+        ensure!(
+            !settings.is_original_format || !self.recorders.is_empty(),
+            "format=original cannot be replayed, so it needs a recorder, such as BinaryHistoryLogger"
+        );
         let shapes_schedule = self.seed.is_some() || self.points.is_some();
         ensure!(
             self.inputs.is_none() && !self.omits_classes
@@ -139,7 +217,13 @@ impl Options {
         self.threads.unwrap_or(if replayable { Threads::Serial } else { Threads::Parallel })
     }
 
-    /// Whether events go into the history.
+    /// Whether the agent writes a history in its own format.
+    pub fn writes_history(&self) -> bool {
+        let is_recording = self.threads() == Threads::Serial && self.replay.is_none();
+        if self.logs_events() { !self.for_recorders.is_original_format } else { is_recording }
+    }
+
+    /// Whether events go into a history.
     pub fn logs_events(&self) -> bool {
         self.recorders.iter().any(|recorder| recorder.writes_history)
     }
@@ -220,10 +304,7 @@ mod tests {
     fn mistakes_are_named() {
         for (text, expected) in [
             ("recoder=PointsTo", "unknown option 'recoder'; the valid ones are recorder, outfolder"),
-            (
-                "recorder=Points",
-                "'Points' for the option 'recorder'; the valid ones are ReachableMethods, PointsTo",
-            ),
+            ("recorder=Points", "'Points' for the option 'recorder'; the valid ones are ReachableMethods, "),
             ("recorder=PointsTo,ReachableMethods", "recorder=A+B"),
             ("seed=-1", "the seed '-1'"),
             ("seed=1,seed=2", "given twice"),

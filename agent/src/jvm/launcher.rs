@@ -1,0 +1,1 @@
+//! The native method of the launcher in `wiretap.jar`.

@@ -1,0 +1,1 @@
+//! Starts the JVM anew with this agent, for `-javaagent:wiretap.jar`.
