@@ -4,6 +4,7 @@ mod build_tools;
 mod classes;
 mod debug;
 mod events;
+mod findings;
 mod hooks;
 mod jvm;
 mod lifecycle;
@@ -24,13 +25,14 @@ use std::fmt::Display;
 use std::io::Write;
 use std::sync::OnceLock;
 
-use crate::jvm::{HotSpot, Jvmti};
+use crate::jvm::{HotSpot, Jvmti, Vm};
 
 /// The exit status for a failure of Wiretap's own.
 const FAILED: i32 = 125;
 
 /// Everything that lasts for the run.
 struct Agent {
+    vm: Vm,
     jvmti: Jvmti,
     /// The JDK's feature release.
     release: u32,
@@ -41,8 +43,10 @@ struct Agent {
     hotspot: Option<HotSpot>,
     plan: wiretaps::Plan,
     catalog: classes::Catalog,
+    generated: classes::GeneratedNames,
+    findings: findings::Findings,
     output: output::Output,
-    /// `None` if no recorder wants buffered events.
+    /// `None` if no recorder wants buffered events, or objects with labels.
     lanes: Option<events::Lanes>,
     thread_numbers: threads::Numbers,
     /// `None` if threads run in parallel.

@@ -3,8 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use wiretap_history::Ending;
 
-use crate::jvm::{Env, Notification, Object};
-use crate::wiretaps::jdk;
+use crate::jvm::{Capabilities, Env, Jvmti, Notification, Object};
 use crate::{FAILED, Java, agent, classes, debug, replay, shim, stop, threads, tuning};
 
 pub fn vm_started(env: Env, main: Object) {
@@ -32,16 +31,28 @@ fn start(env: Env, main: Object) -> Result<()> {
         serial.start(env, main)?;
     }
 
-    let to_patch = classes::survey_loaded(env);
-    if jdk::patches_any(agent.plan) {
+    let to_retransform = classes::survey_loaded(env);
+    class_hook()?.enable(Notification::ClassFileLoad)?;
+    if agent.plan.changes_jdk() {
         agent.jdk_patcher.enable(Notification::ClassFileLoad)?;
-        ensure!(agent.jdk_patcher.retransform(&to_patch), "the JVM refused a patched class of its own");
+        ensure!(agent.jdk_patcher.retransform(&to_retransform), "the JVM refused a patched class of its own");
     }
     if agent.hotspot.as_ref().is_some_and(|hotspot| tuning::prefers_c1(hotspot, agent.plan)) {
         agent.jvmti.enable(Notification::ClassPrepare)?;
     }
-    debug::start(env)?;
-    agent.jvmti.enable(Notification::ClassFileLoad)
+    debug::start(env)
+}
+
+/// The environment whose hook rewrites classes. Hooks run in their environments' order, so a new one comes after
+/// those of other agents, which then see the program's own bytes: JaCoCo knows classes by their checksums.
+fn class_hook() -> Result<Jvmti> {
+    let agent = agent();
+    // The points of such a history were placed before other agents had added their code.
+    if agent.serial.is_some() && !agent.plan.serves_inputs {
+        return Ok(agent.jvmti);
+    }
+    let last = agent.vm.new_jvmti()?;
+    last.request(Capabilities::default()).map(|()| last)
 }
 
 /// The program's shutdown hooks have run, or `Runtime.halt` has skipped them. Daemon threads may still be running.

@@ -14,16 +14,17 @@ use wiretap_history::{
 };
 use wiretap_recorders::{Combined, Folder, Outputs};
 
-use crate::classes::Tables;
+use crate::classes::{Inspection, Tables};
 use crate::events::Pipeline;
 use crate::options::Options;
-use crate::tell;
+use crate::{findings, tell};
 
 const DEFAULT_FOLDER: &str = "_wiretap";
 
 pub struct Output {
     pub recorders: Combined,
     pub pipeline: Pipeline,
+    pub inspection: Inspection,
     /// `None` in a replay with no recorder, which writes nothing.
     skipped: Option<Mutex<(File, FxHashSet<String>)>>,
     history: Option<(Writer, Mutex<NoteWriter>)>,
@@ -50,6 +51,7 @@ impl Output {
         let mut output = Output {
             recorders: Combined::new(Vec::new()),
             pipeline: Pipeline::new(None, None),
+            inspection: Inspection::default(),
             skipped: None,
             history: None,
             _folder: None,
@@ -107,6 +109,7 @@ impl Output {
         output.recorders = Combined::new(recorders.collect::<io::Result<_>>()?);
         output.pipeline =
             Pipeline::new(Some(Tables::create(&folder, &options.table_files)?), history.cloned());
+        output.inspection = Inspection::new(&options.classes, &folder)?;
         output._folder = Some(folder);
         Ok((output, replay_journals))
     }
@@ -154,6 +157,7 @@ impl Output {
     /// Waits until the recorders have written everything that they were given.
     pub fn finish_recorders(&self) {
         self.pipeline.finish();
+        findings::calls::finish();
         self.report(self.recorders.finish());
         self.finished.store(true, Ordering::Release);
     }

@@ -8,6 +8,7 @@ use wiretap_bytecode::{ClassFile, Rewriter};
 use wiretap_history::{Event, Kind, ThreadId};
 
 use crate::events::{self, Lanes};
+use crate::findings::{calls, facts, returners};
 use crate::jvm::{Argument, Env, Global, Handler, NativeCall, Object, StaticField, StaticMethod};
 use crate::replay::references::{self, Tickets};
 use crate::{agent, marks, replay, threads};
@@ -37,12 +38,14 @@ const PROBES: usize = 0;
 const IDS: usize = 2;
 const TICKET: usize = 4;
 
-const CLASSES: [ShimClass; 5] = [
+const CLASSES: [ShimClass; 7] = [
     ShimClass {
         needed: || true,
         bytes: compiled!("Wiretap"),
         natives: &[
-            (c"entered", c"(I)V", events::first_entry),
+            (c"entered", c"(ILjava/lang/Object;I)V", events::first_entry),
+            (c"firstReturn", c"(I)V", returners::first_return),
+            (c"lookedUp", c"(Ljava/lang/Object;I)V", calls::looked_up),
             (c"sliceEnded", c"()V", replay::blocking::slice_ended),
             (c"pause", c"()V", replay::pause),
             (c"unpause", c"()V", replay::unpause),
@@ -76,7 +79,10 @@ const CLASSES: [ShimClass; 5] = [
     ShimClass {
         needed: || agent().lanes.is_some(),
         bytes: compiled!("WiretapIds"),
-        natives: &[(c"tagged", c"(Ljava/lang/Object;J)J", Lanes::native_tagged)],
+        natives: &[
+            (c"tagged", c"(Ljava/lang/Object;J)J", Lanes::native_tagged),
+            (c"retag", c"(Ljava/lang/Object;J)V", Lanes::native_retag),
+        ],
     },
     ShimClass { needed: || agent().plan.serves_inputs, bytes: compiled!("ref/WiretapQueue"), natives: &[] },
     ShimClass {
@@ -88,6 +94,22 @@ const CLASSES: [ShimClass; 5] = [
             (c"seenCleared", c"(Ljava/lang/Object;JJ)Z", references::seen_cleared),
             (c"clear", c"(Ljava/lang/Object;)V", references::clear),
             (c"cleanerMade", c"()V", references::cleaner_made),
+        ],
+    },
+    ShimClass {
+        needed: || agent().plan.wanted.edges || agent().plan.wanted.facts,
+        bytes: compiled!("WiretapCalls"),
+        natives: &[
+            (c"setting", c"(Ljava/lang/String;)J", setting),
+            (c"firstCall", c"(JII)V", calls::first_call),
+        ],
+    },
+    ShimClass {
+        needed: || agent().plan.has_labels(),
+        bytes: compiled!("WiretapFacts"),
+        natives: &[
+            (c"firstSeen", c"(JJLjava/lang/Object;Ljava/lang/Object;)V", facts::first_seen),
+            (c"firstReturned", c"(JLjava/lang/Object;)I", returners::first_returned),
         ],
     },
 ];
@@ -125,6 +147,11 @@ impl Shim {
         let [probes, ids, ticket] = [PROBES, IDS, TICKET].map(|at| classes[at].as_ref().map(Global::get));
         let members = || {
             let probes = probes?;
+            env.static_field::<u8>(probes, c"hasLabels", c"Z")?.set(env, agent().plan.has_labels().into());
+            // Asking for a member initialises a class, which a probe in the JDK's code must not be the first to do.
+            for class in classes.iter().flatten() {
+                env.method(class.get(), c"toString", c"()Ljava/lang/String;")?;
+            }
             Some(Shim {
                 holder: env.static_field(probes, c"holder", c"Ljava/lang/Thread;")?,
                 points: env.static_field(probes, c"points", c"J")?,
@@ -209,7 +236,10 @@ fn setting(call: &NativeCall) -> i64 {
         "stack locks" => hotspot.number(c"LockingMode").is_none_or(|mode| mode == 1).into(),
         "monitor header offset" if hotspot.switch(c"UseObjectMonitorTable") == Some(true) => -1,
         "monitor header offset" => hotspot.monitor_header_offset().unwrap_or(0) as i64,
-        other => agent.lanes.as_ref().and_then(|lanes| lanes.setting(other)).expect("a known setting") as i64,
+        other => {
+            let of_lanes = agent.lanes.as_ref().and_then(|lanes| lanes.setting(other));
+            of_lanes.or(agent.findings.setting(other)).expect("a known setting") as i64
+        }
     }
 }
 
@@ -251,7 +281,9 @@ pub fn adapt(compiled: &[u8], release: u32) -> Result<Vec<u8>> {
     for (index, method) in file.methods.iter().enumerate() {
         match (method.name, file.code(method)?) {
             (b"headroom" | b"enter", Some(code)) => rewriter.reserve_locals(index, &code, HEADROOM_LOCALS)?,
-            (b"firstEntry", Some(code)) => rewriter.reserve_locals(index, &code, TOO_MANY_LOCALS_FOR_C1)?,
+            (b"firstEntry" | b"returnedOnce" | b"called", Some(code)) => {
+                rewriter.reserve_locals(index, &code, TOO_MANY_LOCALS_FOR_C1)?
+            }
             _ => {}
         }
     }

@@ -11,10 +11,12 @@ use wiretap_history::{
     option_words,
 };
 
+use crate::classes::Selection;
+use crate::findings::Findings;
 use crate::jvm::{Capabilities, HotSpot, Jvmti, Notification, Vm};
 use crate::options::Options;
 use crate::output::{self, Output};
-use crate::wiretaps::{Plan, jdk};
+use crate::wiretaps::Plan;
 use crate::{
     AGENT, Agent, FAILED, build_tools, classes, debug, events, platform, replay, stop, tell, threads, tuning,
 };
@@ -37,6 +39,15 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
     }
     let jvmti = vm.new_jvmti()?;
     let options = Options::parse(options, &own_properties(jvmti))?;
+    if options.classes.is_verbose {
+        for name in jvmti.property_names() {
+            tell(format!(
+                "property {}={:?}",
+                name.to_string_lossy(),
+                jvmti.property(&name).unwrap_or_default()
+            ));
+        }
+    }
     if options.replay.is_none() && is_shared() && build_tools::is_running(jvmti) {
         return Ok(());
     }
@@ -65,14 +76,24 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
         opened => opened?,
     };
     let kept = journals.as_mut().and_then(|journals| journals.kept.take());
+    let mut wanted = output.recorders.wants();
+    if !options.wiretappers.has_return_method {
+        (wanted.returners, wanted.returners_by_object) = (false, false);
+    }
+    if let Some(rival) = options.rival_of_facts() {
+        output.skip("points-to facts", format!("they cannot be had beside {rival}"));
+    }
     let plan = Plan {
+        wanted,
+        wiretappers: options.wiretappers,
+        selection: Box::leak(Box::new(Selection::new(&options.classes))),
         kinds: options.wiretappers.allow(output.recorders.accepts()),
         receivers: output.recorders.needs_receivers(),
         points: is_serial.then_some(header.points),
         serves_inputs: is_serial && header.inputs == InputScope::Served,
     };
     let plan = debug::with_needed_probes(plan, &options)?;
-    let buffers_events = plan.kinds.intersects(Kinds::HISTORY);
+    let has_lanes = plan.kinds.intersects(Kinds::HISTORY) || plan.has_labels();
     if let Some(hotspot) = &hotspot {
         tuning::apply(hotspot, plan);
         if recorded.as_ref().is_some_and(|history| plan.serves_inputs && history.ending().is_none()) {
@@ -80,24 +101,28 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
         }
     }
 
-    let follows_threads = is_serial || buffers_events;
+    let follows_threads = is_serial || has_lanes || wanted.edges;
     let virtual_threads = follows_threads && release >= 21;
-    let wanted = Capabilities {
+    let capabilities = Capabilities {
+        source_lines: true,
         tags: true,
         native_binding: sees_internals,
         scheduling: is_serial,
         virtual_threads,
         ..Default::default()
     };
-    jvmti.request(wanted)?;
+    jvmti.request(capabilities)?;
     let jdk_patcher = vm.new_jvmti()?;
-    jdk_patcher.request(Capabilities { retransformation: jdk::patches_any(plan), ..Default::default() })?;
+    jdk_patcher.request(Capabilities { retransformation: plan.changes_jdk(), ..Default::default() })?;
     let new_tags = || {
         vm.new_jvmti()
             .and_then(|tags| tags.request(Capabilities { tags: true, ..Default::default() }).map(|()| tags))
     };
 
     let agent = Agent {
+        vm,
+        generated: classes::GeneratedNames::default(),
+        findings: Findings::new(plan.wanted),
         jvmti,
         release,
         jdk_patcher,
@@ -105,14 +130,10 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
         plan,
         catalog: classes::Catalog::default(),
         output,
-        lanes: buffers_events
-            .then(|| new_tags().map(|tags| events::Lanes::new(is_serial, tags)))
-            .transpose()?,
+        lanes: has_lanes.then(|| new_tags().map(|tags| events::Lanes::new(is_serial, tags))).transpose()?,
         thread_numbers: threads::Numbers::default(),
         serial: match is_serial {
-            true => {
-                Some(replay::Serial::new(header.seed, journals, recorded.clone(), buffers_events, new_tags)?)
-            }
+            true => Some(replay::Serial::new(header.seed, journals, recorded.clone(), has_lanes, new_tags)?),
             false => None,
         },
         java: OnceLock::new(),

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use wiretap_history::{Kind, Note, ThreadId};
 
 use crate::agent;
+use crate::findings::calls;
 use crate::jvm::{Argument, Env, Field, Global, NativeCall, Object};
 
 /// The fields of `java.lang.Thread`. Its methods may be the program's own code, so the agent calls none.
@@ -214,6 +215,7 @@ pub fn joined(call: &NativeCall) -> i64 {
 
 /// Runs on a new thread, before any of its Java code. A parallel thread begins when it gets its lane.
 pub fn started(env: Env, thread: Object) {
+    calls::thread_started(env, thread);
     let agent = agent();
     if let (Some(java), Some(serial)) = (agent.java.get(), &agent.serial)
         && serial.scheduler.begin(env, thread)
@@ -229,6 +231,7 @@ pub fn ended(env: Env, thread: Object) {
     let is_halting =
         || agent.jvmti.stack(None, 1).iter().any(|&top| agent.jvmti.method_name(top).0 == "halt0");
     let Some(java) = agent.java.get().filter(|_| !is_halting()) else { return };
+    env.despite_exception(|| calls::thread_ended(env, thread));
     env.despite_exception(|| match (&agent.serial, &agent.lanes) {
         (Some(serial), _) => serial.scheduler.end(env, thread, || java.shim.emit(env, Kind::End)),
         (None, Some(lanes)) if agent.thread_numbers.get(env, thread).is_some() => {

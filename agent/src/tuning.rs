@@ -1,6 +1,7 @@
 //! The JVM flags that the agent changes. None alters what a correct program does.
 
 use wiretap_history::{Kind, Kinds};
+use wiretap_recorders::Wanted;
 
 use crate::agent;
 use crate::jvm::{Env, HotSpot, Object};
@@ -8,6 +9,8 @@ use crate::wiretaps::Plan;
 
 /// The size of a first entry's probe, which compiles to nothing.
 const FIRST_ENTRY_BYTES: i32 = 6;
+/// What the probes of findings add to a typical small method.
+const FINDINGS_BYTES: i32 = 30;
 
 pub fn apply(hotspot: &HotSpot, plan: Plan) {
     // Probes push interpreters' main loops past the 8,000 bytes that HotSpot would compile.
@@ -19,17 +22,18 @@ pub fn apply(hotspot: &HotSpot, plan: Plan) {
     let has_events = plan.kinds.intersects(Kinds::HISTORY);
     if !has_events {
         let growth = FIRST_ENTRY_BYTES
-            * (i32::from(plan.kinds.contains(Kind::FirstEntry)) + i32::from(plan.points.is_some()));
+            * (i32::from(plan.kinds.contains(Kind::FirstEntry)) + i32::from(plan.points.is_some()))
+            + if plan.wanted == Wanted::default() { 0 } else { FINDINGS_BYTES };
         for limit in
             [c"MaxInlineSize", c"MaxTrivialSize", c"FreqInlineSize", c"C1MaxInlineSize", c"C1MaxTrivialSize"]
         {
             hotspot.change_number(limit, |bytes| if bytes == 0 { 0 } else { bytes + growth });
         }
     }
-    if plan.kinds.contains(Kind::FirstEntry) {
+    if plan.kinds.contains(Kind::FirstEntry) || plan.wanted.edges {
         hotspot.change_number(c"MaxInlineLevel", |levels| levels + 1);
     }
-    if has_events || plan.points.is_some() {
+    if has_events || plan.points.is_some() || plan.has_labels() {
         // A bias takes the header's bits that hold ids, and a stopped thread's could only be revoked at a safepoint.
         hotspot.set_switch(c"UseBiasedLocking", false);
     }

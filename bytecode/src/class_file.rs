@@ -45,6 +45,8 @@ pub struct Member<'a> {
     pub descriptor: &'a [u8],
     /// The body of the `Code` attribute.
     pub(crate) code: Option<Reader<'a>>,
+    /// Starts at the count of its attributes.
+    attributes: Reader<'a>,
 }
 
 impl<'a> ClassFile<'a> {
@@ -94,6 +96,12 @@ impl<'a> ClassFile<'a> {
         method.code.map(|body| Code::parse(body, self)).transpose()
     }
 
+    /// A member's generic signature, if it has one.
+    pub fn signature(&self, member: &Member<'a>) -> Result<Option<&'a [u8]>> {
+        let attribute = find_attribute(&mut { member.attributes }, &self.pool, b"Signature")?;
+        attribute.map(|mut attribute| self.pool.utf8(attribute.u16()?)).transpose()
+    }
+
     /// Whether `method` starts with an uninitialised `this`, as all constructors but `Object`'s do.
     pub(crate) fn starts_unborn(&self, method: &Member) -> bool {
         method.name == b"<init>" && self.superclass.is_some()
@@ -106,6 +114,7 @@ impl<'a> Member<'a> {
             access: reader.u16()?,
             name: pool.utf8(reader.u16()?)?,
             descriptor: pool.utf8(reader.u16()?)?,
+            attributes: *reader,
             code: find_attribute(reader, pool, b"Code")?,
         })
     }

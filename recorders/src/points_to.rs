@@ -1,4 +1,5 @@
-//! Writes the call trace: `pointsto/<n>.bin` for each thread, in the original agent's format.
+//! Writes the points-to facts, `facts.tsv`, and the call trace: `pointsto/<n>.bin` for each thread, in the original
+//! agent's format.
 //!
 //! A record is a tag byte and a big-endian id: 0 and a site before a call, 1 and the site after it (by return
 //! or by exception), 2 and a method on entry. Threads are numbered by their first record.
@@ -9,7 +10,8 @@ use std::io::{self, Write};
 use rustc_hash::FxHashMap;
 use wiretap_history::{Batch, CallFollower, CallStack, Event, Kind, Kinds, Names, ThreadId};
 
-use crate::{Folder, Outputs, Recorder};
+use crate::rows::Fact;
+use crate::{Finding, Folder, Outputs, Recorder, Table, Wanted};
 
 const BEFORE_CALL: u8 = 0;
 const AFTER_CALL: u8 = 1;
@@ -33,6 +35,8 @@ const RECORD_OF: [(u8, u8); 64] = {
 
 struct PointsTo {
     folder: Folder,
+    facts: Option<Table<Fact>>,
+    writes_trace: bool,
     threads: FxHashMap<ThreadId, Trace>,
     open: FxHashMap<ThreadId, File>,
     files_made: usize,
@@ -55,9 +59,14 @@ struct Records {
 }
 
 pub fn create(outputs: &Outputs) -> io::Result<Box<dyn Recorder>> {
-    outputs.folder.create_directory("pointsto")?;
+    let writes_trace = !outputs.settings.omits_call_trace;
+    if writes_trace {
+        outputs.folder.create_directory("pointsto")?;
+    }
     Ok(Box::new(PointsTo {
         folder: outputs.folder.clone(),
+        facts: (!outputs.settings.omits_facts).then(|| Table::create(outputs.folder)).transpose()?,
+        writes_trace,
         threads: FxHashMap::default(),
         open: FxHashMap::default(),
         files_made: 0,
@@ -109,7 +118,22 @@ impl PointsTo {
 impl Recorder for PointsTo {
     fn accepts(&self) -> Kinds {
         use Kind::*;
-        Kinds::of(&[Enter, Exit, Unwind, Catch, Call, Return, End])
+        if self.writes_trace {
+            Kinds::of(&[Enter, Exit, Unwind, Catch, Call, Return, End])
+        } else {
+            Kinds::NONE
+        }
+    }
+
+    fn wants(&self) -> Wanted {
+        Wanted { facts: self.facts.is_some(), ..Wanted::default() }
+    }
+
+    fn found(&mut self, finding: Finding) -> io::Result<()> {
+        match (finding, &mut self.facts) {
+            (Finding::Fact(fact), Some(facts)) => facts.add(fact),
+            _ => Ok(()),
+        }
     }
 
     fn needs_receivers(&self) -> bool {

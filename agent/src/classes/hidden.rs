@@ -1,8 +1,10 @@
 //! Hidden and anonymous classes, which the JVM defines without calling the class file hook.
 
 use wiretap_bytecode::{ClassFile, decode_utf8};
+use wiretap_recorders::Wanted;
 
-use super::{origins, rewrite};
+use super::hook::{self, Definition};
+use super::origins;
 use crate::agent;
 use crate::jvm::{Argument, NativeCall, Object};
 use crate::wiretaps::jdk;
@@ -11,6 +13,7 @@ use crate::wiretaps::jdk;
 pub fn define_hidden(call: &NativeCall) -> i64 {
     const LOADER: usize = 1;
     const BYTES: usize = 4;
+    const DOMAIN: usize = 7;
     const FLAGS: usize = 9;
     const HIDDEN: i64 = 2;
     let env = call.env;
@@ -25,7 +28,16 @@ pub fn define_hidden(call: &NativeCall) -> i64 {
     let is_hidden = call.number(FLAGS) & HIDDEN != 0;
     let changed = match origins::is_generated_by_jdk(&file) {
         true => probe_lambda(call, loader, &file),
-        false => rewrite(env, Some(loader), &file, &bytes, is_hidden),
+        false => hook::rewrite(
+            Definition {
+                env,
+                loader: Some(loader),
+                protection_domain: call.object(DOMAIN),
+                bytes: &bytes,
+                is_hidden,
+            },
+            &file,
+        ),
     };
     let define = || match changed.and_then(|changed| Some((env.new_bytes(&changed)?, changed.len() as i32))) {
         Some((bytes, length)) => call.proceed_with(&[
@@ -35,7 +47,7 @@ pub fn define_hidden(call: &NativeCall) -> i64 {
         ]),
         None => call.proceed(),
     };
-    if is_hidden { with_settled_hash(call, loader, &file, define) } else { define() }
+    if is_hidden { define_nameless(call, loader, &file, &bytes, define) } else { define() }
 }
 
 /// Wraps `Unsafe.defineAnonymousClass`, whose caller may replace constants by their index.
@@ -55,22 +67,34 @@ pub fn define_anonymous(call: &NativeCall) -> i64 {
         agent.output.skip(decode_utf8(file.name), "defined by Unsafe.defineAnonymousClass");
     }
     let changed = origins::is_generated_by_jdk(&file).then(|| probe_lambda(call, loader, &file)).flatten();
-    with_settled_hash(call, loader, &file, || match changed.and_then(|changed| env.new_bytes(&changed)) {
-        Some(bytes) => call.proceed_with(&[(BYTES, Argument::Object(Some(bytes)))]),
-        None => call.proceed(),
+    define_nameless(call, loader, &file, &bytes, || {
+        match changed.and_then(|changed| env.new_bytes(&changed)) {
+            Some(bytes) => call.proceed_with(&[(BYTES, Argument::Object(Some(bytes)))]),
+            None => call.proceed(),
+        }
     })
 }
 
-fn with_settled_hash(
+/// Runs `define` for a class whose name and hash the JVM would choose by chance.
+fn define_nameless(
     call: &NativeCall,
     loader: Object,
     file: &ClassFile,
+    bytes: &[u8],
     define: impl FnOnce() -> i64,
 ) -> i64 {
-    match agent().serial.as_ref().filter(|_| agent().plan.serves_inputs) {
-        Some(serial) => serial.hashes.settle_hidden_class(call.env, &decode_utf8(file.name), loader, define),
+    let (env, agent) = (call.env, agent());
+    let is_named = agent.plan.wanted != Wanted::default() || agent.output.inspection.saves_generated();
+    let name =
+        (is_named && origins::is_generated_by_jdk(file)).then(|| hook::name_generated(env, file, bytes));
+    let defined = match agent.serial.as_ref().filter(|_| agent.plan.serves_inputs) {
+        Some(serial) => serial.hashes.settle_hidden_class(env, &decode_utf8(file.name), loader, define),
         None => define(),
+    };
+    if let Some((name, class)) = name.zip(call.returned(defined)) {
+        agent.generated.add(agent.jvmti.class_name(class), name);
     }
+    defined
 }
 
 /// The class behind one of the program's method references may make or look at a weak reference.

@@ -44,7 +44,7 @@ struct Lane {
 ///
 /// # Safety
 /// A `T` of all zeros is valid.
-unsafe fn zeroed<T>(count: usize) -> &'static [T] {
+pub unsafe fn zeroed<T>(count: usize) -> &'static [T] {
     // One more, to start on a cache line. Asking for that alignment would make the allocator touch every page.
     let layout = Layout::array::<T>(count + 64).expect("a small constant size");
     // SAFETY: the layout is not empty, the memory is never freed, and the caller vouches for its contents.
@@ -294,6 +294,12 @@ impl Lanes {
         let lanes = Lanes::of_agent();
         let is_watched = lanes.is_watched.load(Relaxed);
         (if is_watched { lanes.flush_watched(call.env) } else { lanes.flush(call.number(1)) }) as i64
+    }
+
+    /// `WiretapIds.retag`.
+    pub fn native_retag(call: &NativeCall) -> i64 {
+        Lanes::of_agent().id_tags.set_tag(call.object(1).expect("an object"), call.number(2));
+        0
     }
 
     /// `WiretapIds.tagged`.

@@ -4,19 +4,43 @@ mod lanes;
 mod packed;
 mod pipeline;
 
-pub use lanes::Lanes;
+pub use lanes::{Lanes, zeroed};
 pub use pipeline::Pipeline;
-use wiretap_history::{Event, Kind, Note};
+use wiretap_history::{Event, Kind, Names, Note};
+use wiretap_recorders::{Entry, Frame};
 
 use crate::agent;
+use crate::findings::returners;
 use crate::jvm::NativeCall;
 
 /// `Wiretap.entered`: delivered at once, so that `kill -9` loses no method.
 pub fn first_entry(call: &NativeCall) -> i64 {
     let (agent, event) = (agent(), Event::new(Kind::FirstEntry, call.number(1) as u32));
     let batch = wiretap_history::Batch { thread: crate::threads::current_number(call.env), events: &[event] };
-    agent.output.report(agent.catalog.with_names(|names| agent.output.recorders.record(batch, names)));
+    let record =
+        |names: &Names| agent.output.recorders.record_entry(batch, names, &FirstEntry { call, names });
+    agent.output.report(agent.catalog.with_names(record));
     0
+}
+
+struct FirstEntry<'f> {
+    call: &'f NativeCall<'f>,
+    names: &'f Names,
+}
+
+impl Entry for FirstEntry<'_> {
+    fn stack(&self) -> Vec<Frame> {
+        agent().findings.frames.whole_stack(self.call.env, self.names)
+    }
+
+    fn receiver_class(&self) -> Option<String> {
+        let class = agent().jvmti.class_name(self.call.env.class_of(self.call.object(2)?));
+        Some(agent().generated.exported_name(&class))
+    }
+
+    fn returners(&self) -> Vec<String> {
+        returners::of_label(self.call.number(3) as u32)
+    }
 }
 
 /// `WiretapLane.unrecorded`: an event on a thread that does not hold the scheduler's token.

@@ -101,8 +101,9 @@ impl Consumer {
             return Ok(());
         }
         new.iter().for_each(|class| self.names.push(class.clone()));
+        let extras = agent().catalog.take_extras(new.len());
         let stored = self.history.as_ref().map_or(Ok(()), |history| history.write_classes(&new));
-        self.tables.as_mut().map_or(Ok(()), |tables| tables.append(&new)).and(stored)
+        self.tables.as_mut().map_or(Ok(()), |tables| tables.append(&new, &extras)).and(stored)
     }
 
     fn record(

@@ -85,7 +85,7 @@ unsafe extern "system" fn class_file_load(
     _redefined: jobject,
     loader: jobject,
     name: *const c_char,
-    _protection_domain: jobject,
+    protection_domain: jobject,
     length: i32,
     bytes: *const u8,
     new_length: *mut i32,
@@ -96,16 +96,17 @@ unsafe extern "system" fn class_file_load(
     }
     let jvmti = Jvmti { raw: jvmti };
     // SAFETY: the hook is enabled only once JNI works, and these are its arguments as JVMTI describes them.
-    let (env, loader, name, bytes) = unsafe {
-        let name = (!name.is_null()).then(|| CStr::from_ptr(name).to_bytes());
-        (
-            Env::from_raw(env),
-            Object::from_raw(loader),
-            name,
-            std::slice::from_raw_parts(bytes, length as usize),
-        )
+    let (name, definition) = unsafe {
+        let definition = classes::Definition {
+            env: Env::from_raw(env),
+            loader: Object::from_raw(loader),
+            protection_domain: Object::from_raw(protection_domain),
+            bytes: std::slice::from_raw_parts(bytes, length as usize),
+            is_hidden: false,
+        };
+        ((!name.is_null()).then(|| CStr::from_ptr(name).to_bytes()), definition)
     };
-    if let Some(Some(changed)) = guarded(|| classes::loading(jvmti, env, loader, name, bytes))
+    if let Some(Some(changed)) = guarded(|| classes::loading(jvmti, name, definition))
         && let Some(copy) = jvmti.give(&changed)
     {
         // SAFETY: the JVM passed these two places for the result.

@@ -87,6 +87,7 @@ pub struct Capabilities {
     pub retransformation: bool,
     pub tags: bool,
     pub scheduling: bool,
+    pub source_lines: bool,
     pub virtual_threads: bool,
 }
 
@@ -131,8 +132,8 @@ impl Jvmti {
         set.set_can_tag_objects(wanted.tags);
         set.set_can_generate_monitor_events(wanted.scheduling);
         set.set_can_get_monitor_info(wanted.scheduling);
-        set.set_can_get_line_numbers(wanted.scheduling);
-        set.set_can_get_source_file_name(wanted.scheduling);
+        set.set_can_get_line_numbers(wanted.source_lines);
+        set.set_can_get_source_file_name(wanted.source_lines);
         set.set_can_suspend(wanted.scheduling);
         set.set_can_support_virtual_threads(wanted.virtual_threads);
         // Only virtual threads need this one, which costs older JVMs their escape analysis.
@@ -276,6 +277,14 @@ impl Jvmti {
     /// The hash in the object's header. One that has none is given one.
     pub fn hash_code(self, object: Object) -> i32 {
         query!(self, GetObjectHashCode, object.raw()).unwrap_or(0)
+    }
+
+    pub fn can_retransform(self, class: Object) -> bool {
+        query!(self, IsModifiableClass, class.raw()).is_some_and(|can| can != 0)
+    }
+
+    pub fn is_native(self, method: Method) -> bool {
+        query!(self, IsMethodNative, method.0).is_some_and(|is_native| is_native != 0)
     }
 
     pub fn retransform(self, classes: &[Object]) -> bool {

@@ -69,7 +69,11 @@ impl<'e> NativeCall<'e> {
 
     /// Runs the JDK's own implementation of a method that returns a reference.
     pub fn proceed_to_object(&self) -> Option<Object<'e>> {
-        let result = self.proceed();
+        self.returned(self.proceed())
+    }
+
+    /// The reference in what such an implementation has just returned.
+    pub fn returned(&self, result: i64) -> Option<Object<'e>> {
         // SAFETY: a native method returns a local reference, or null.
         (!self.env.is_throwing()).then(|| unsafe { Object::from_raw(result as _) })?
     }

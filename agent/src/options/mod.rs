@@ -34,6 +34,8 @@ pub struct Options {
     /// Where the tables of classes, methods, fields and instructions go, if not into the output folder.
     pub table_files: [Option<PathBuf>; 4],
     pub for_recorders: Settings,
+    /// Whether `pointsto` is given.
+    has_chosen_points_to: bool,
     /// The history to follow. `wiretap-tools replay` sets this.
     pub replay: Option<PathBuf>,
     /// What `wiretap-tools replay` asks of `debug`.
@@ -43,7 +45,8 @@ pub struct Options {
 /// Which classes to trace, and what else to do as they load.
 #[derive(Clone, Default)]
 pub struct ClassOptions {
-    pub include: Option<Prefixes>,
+    /// The packages and classes of `include`, spelled with slashes.
+    pub included: Vec<String>,
     pub ignored: Option<Prefixes>,
     /// Where to save the rewritten classes.
     pub rewritten_folder: Option<PathBuf>,
@@ -74,6 +77,7 @@ impl Options {
             options.set(&key.to_ascii_lowercase(), value)?;
         }
         options.check()?;
+        options.for_recorders.omits_facts |= options.rival_of_facts().is_some();
         Ok(options)
     }
 
@@ -121,19 +125,17 @@ impl Options {
             "pointsto" => {
                 let parts = items().map(|item| choose(key, item, [("trace", false), ("facts", true)]));
                 let parts = parts.collect::<Result<Vec<_>>>()?;
+                self.has_chosen_points_to = true;
                 ensure!(!parts.is_empty(), "the option '{key}' needs 'trace', 'facts' or both");
                 (settings.omits_call_trace, settings.omits_facts) =
                     (!parts.contains(&false), !parts.contains(&true));
             }
             "include" => {
-                // A package, and the class of that name with those nested in it.
-                let names = items().map(|item| item.trim_end_matches(['*', '.', '/']));
-                ensure!(
-                    names.clone().any(|name| !name.is_empty()),
-                    "the option '{key}' needs a package or a class"
-                );
-                classes.include =
-                    Some(names.flat_map(|name| ['/', '$', ';'].map(|end| format!("{name}{end}"))).collect());
+                classes.included =
+                    items().map(|item| item.trim_end_matches(['*', '.', '/']).replace('.', "/")).collect();
+                let is_named =
+                    !classes.included.is_empty() && classes.included.iter().all(|name| !name.is_empty());
+                ensure!(is_named, "the option '{key}' needs packages or classes");
             }
             "ignoredprefixes" => classes.ignored = Some(items().collect()),
             "wiretappers" => self.wiretappers = Wiretappers::named(items())?,
@@ -185,6 +187,11 @@ impl Options {
             !settings.is_original_format || !self.recorders.is_empty(),
             "format=original cannot be replayed, so it needs a recorder, such as BinaryHistoryLogger"
         );
+        if let Some(rival) = self.rival_of_facts().filter(|_| self.has_chosen_points_to) {
+            bail!(
+                "points-to facts cannot be had beside {rival}; get them from another run, or from a replay"
+            );
+        }
         let shapes_schedule = self.seed.is_some() || self.points.is_some();
         ensure!(
             self.inputs.is_none() && !self.omits_classes
@@ -215,6 +222,18 @@ impl Options {
     pub fn threads(&self) -> Threads {
         let replayable = self.replay.is_some() || self.recorders.is_empty() || self.logs_events();
         self.threads.unwrap_or(if replayable { Threads::Serial } else { Threads::Parallel })
+    }
+
+    /// A recorder beside PointsTo that needs the bits of an object's header in which its allocation site would go.
+    pub fn rival_of_facts(&self) -> Option<&'static str> {
+        let is_rival = |recorder: &&&Registration| {
+            recorder.writes_history
+                || recorder.name == "ReachableMethodsAnalyzer"
+                    && self.for_recorders.overapproximation.is_some()
+        };
+        let has_points_to = self.recorders.iter().any(|recorder| recorder.name == "PointsTo");
+        let is_declined = self.has_chosen_points_to && self.for_recorders.omits_facts;
+        self.recorders.iter().find(is_rival).filter(|_| has_points_to && !is_declined).map(|rival| rival.name)
     }
 
     /// Whether the agent writes a history in its own format.

@@ -34,7 +34,7 @@ const WIRETAPPERS: [(&str, &[Kind], Values); 18] = [
     ("JoinThread", &[Join, End], Values::Any),
     ("ForkThread", &[Fork, Begin], Values::Any),
     (RETURN_METHOD, &[], Values::Any),
-    ("CallMethod", &[Call, Return, Catch, Unwind], Values::Any),
+    ("CallMethod", &[Call, Return, Catch, Exit, Unwind], Values::Any),
     ("OrderRead", &[], Values::Any),
     ("OrderWrite", &[], Values::Any),
 ];

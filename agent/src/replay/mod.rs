@@ -142,7 +142,7 @@ impl Serial {
     /// Stops a replay if the recording knew this class with other bytes.
     pub fn check_class(&self, env: Env, name: &str, checksum: u32) {
         let Some(recorded) = &self.recorded else { return };
-        let mut known = recorded.names.named(name).filter(|class| class.traced).peekable();
+        let mut known = recorded.names.named(name).filter(|class| class.checksum != 0).peekable();
         if known.peek().is_some() && known.all(|class| class.checksum != checksum) {
             divergence::diverged(
                 env,

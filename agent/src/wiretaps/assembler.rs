@@ -12,6 +12,18 @@ const POOL_RESERVE: usize = 256;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Probe {
     FirstEntry,
+    FirstEntryOn,
+    SetCallSite,
+    Called,
+    LookedUp,
+    SetAllocationSite,
+    TakeAllocationSite,
+    Born,
+    Fact,
+    FieldFact,
+    ElementFact,
+    Returned,
+    ReturnedOnce,
     Point,
     MarkedPoint,
     Headroom,
@@ -92,6 +104,18 @@ impl Probe {
     fn name_and_descriptor(self) -> (&'static str, String) {
         let (name, parameters, result): (_, &[&str], _) = match self {
             Probe::FirstEntry => ("firstEntry", &["I"], "V"),
+            Probe::FirstEntryOn => ("firstEntry", &[OBJECT, "I"], "V"),
+            Probe::SetCallSite => ("setCallSite", &["I"], "V"),
+            Probe::Called => ("called", &["I"], "I"),
+            Probe::LookedUp => ("lookedUp", &[OBJECT, "I"], "V"),
+            Probe::SetAllocationSite => ("setAllocationSite", &["I"], "V"),
+            Probe::TakeAllocationSite => ("takeAllocationSite", &[], "I"),
+            Probe::Born => ("born", &[OBJECT, "I"], "V"),
+            Probe::Fact => ("fact", &[OBJECT, "II"], "V"),
+            Probe::FieldFact => ("fieldFact", &[OBJECT, OBJECT, "I"], "V"),
+            Probe::ElementFact => ("elementFact", &[OBJECT, "I", OBJECT], "V"),
+            Probe::Returned => ("returned", &[OBJECT, "I"], "V"),
+            Probe::ReturnedOnce => ("returnedOnce", &[OBJECT, "I"], "V"),
             Probe::Point => ("point", &[], "V"),
             Probe::MarkedPoint => ("markedPoint", &[], "V"),
             Probe::Headroom => ("headroom", &[], "V"),
@@ -170,7 +194,15 @@ impl<'c, 'a> Assembler<'c, 'a> {
     pub fn load(&mut self, local: u16) -> &mut Self {
         match local {
             0..4 => self.ops(&[op::ALOAD_0 + local as u8]),
-            _ => self.ops(&[op::WIDE]).with(op::ALOAD, local),
+            _ => self.local(op::ALOAD, local),
+        }
+    }
+
+    /// A load or a store.
+    pub fn local(&mut self, opcode: u8, local: u16) -> &mut Self {
+        match u8::try_from(local) {
+            Ok(local) => self.ops(&[opcode, local]),
+            Err(_) => self.ops(&[op::WIDE]).with(opcode, local),
         }
     }
 

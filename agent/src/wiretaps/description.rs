@@ -60,8 +60,14 @@ impl Description {
     }
 
     pub fn add_site(&mut self, site: Site) -> SiteId {
-        self.class.sites.push(site);
-        self.class.first_site + self.class.sites.len() as u32 - 1
+        // The probes of one instruction share its site.
+        let sites = &mut self.class.sites;
+        let known = (sites.len().saturating_sub(2)..sites.len()).find(|&index| sites[index] == site);
+        let index = known.unwrap_or_else(|| {
+            sites.push(site);
+            sites.len() - 1
+        });
+        self.class.first_site + index as u32
     }
 
     pub fn method_name(&self, index: usize) -> String {

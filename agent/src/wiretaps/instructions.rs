@@ -20,12 +20,12 @@ const ELEMENT_TYPES: [ValueType; 8] = {
 const TAKEN_IF: [u32; 6] = [2, 5, 1, 6, 4, 3];
 
 /// Copies an access's operands, so that its probe finds them and the value on the stack afterwards.
-struct Shuffle {
-    before: &'static [u8],
+pub struct Shuffle {
+    pub before: &'static [u8],
     after: &'static [u8],
 }
 
-fn shuffle(opcode: u8, width: Width) -> Shuffle {
+pub fn shuffle(opcode: u8, width: Width) -> Shuffle {
     let (before, after): (&[u8], &[u8]) = match (opcode, width.takes_two_slots()) {
         (GETSTATIC, false) => (&[], &[DUP]),
         (GETSTATIC, true) => (&[], &[DUP2]),
@@ -53,7 +53,7 @@ fn narrowing(value: ValueType) -> &'static [u8] {
     }
 }
 
-impl MethodTap<'_, '_, '_, '_> {
+impl<'m> MethodTap<'m, '_, '_, '_> {
     pub fn tap_instruction(&mut self, instruction: &Instruction) -> Result<()> {
         let catch = self.catch_place(instruction);
         if catch == Some(Place::Before) {
@@ -136,14 +136,20 @@ impl MethodTap<'_, '_, '_, '_> {
         self.emit(Place::After, at, after, kind, site, probe(width))
     }
 
-    fn field_site(&mut self, instruction: &Instruction) -> Result<(SiteId, ValueType)> {
+    /// Whether the `wiretappers` option leaves an access of a reference, or else of a primitive value, its event.
+    fn allows(&self, kind: Kind, is_reference: bool) -> bool {
+        let allowed = self.class.plan.wiretappers;
+        (if is_reference { allowed.for_references } else { allowed.for_primitives }).contains(kind)
+    }
+
+    pub fn field_site(&mut self, instruction: &Instruction) -> Result<(SiteId, ValueType)> {
         let field = self.class.description.reference(self.class.file, instruction.constant())?;
         let first = self.class.description.class.text(field.descriptor).bytes().next();
         let value = first.and_then(ValueType::from_descriptor).ok_or(Error::BadDescriptor)?;
         Ok((self.site(Some(instruction.offset), Operation::Field(field)), value))
     }
 
-    fn is_unborn_store(&self, instruction: &Instruction) -> bool {
+    pub fn is_unborn_store(&self, instruction: &Instruction) -> bool {
         instruction.opcode == PUTFIELD
             && self
                 .construction
@@ -164,6 +170,10 @@ impl MethodTap<'_, '_, '_, '_> {
         if self.is_unborn_store(instruction) {
             return Ok(());
         }
+        let descriptor = self.class.file.pool.member_ref(instruction.constant())?.descriptor;
+        if !self.allows(kind, matches!(descriptor, [b'L' | b'[', ..])) {
+            return Ok(());
+        }
         let (site, value) = self.field_site(instruction)?;
         let probe =
             if matches!(instruction.opcode, GETSTATIC | PUTSTATIC) { Probe::Value } else { Probe::Field };
@@ -171,21 +181,26 @@ impl MethodTap<'_, '_, '_, '_> {
     }
 
     fn element(&mut self, instruction: &Instruction, kind: Kind, first_opcode: u8) -> Result<()> {
-        if !self.wants(kind) {
+        let value = ELEMENT_TYPES[usize::from(instruction.opcode - first_opcode)];
+        if !self.wants(kind) || !self.allows(kind, value == ValueType::Reference) {
             return Ok(());
         }
-        let value = ELEMENT_TYPES[usize::from(instruction.opcode - first_opcode)];
         let site = self.site(Some(instruction.offset), Operation::Element(value));
         self.access(instruction, kind, site, value, Probe::Element)
+    }
+
+    pub fn call_site(&mut self, instruction: &Instruction) -> Result<SiteId> {
+        let called = self.class.description.reference(self.class.file, instruction.constant())?;
+        let born = self.construction.as_ref().and_then(|found| found.initialises(instruction.offset));
+        let is_super = born.is_some_and(|born| born.new_at.is_none());
+        let operation = if is_super { Operation::SuperCall(called) } else { Operation::Call(called) };
+        Ok(self.site(Some(instruction.offset), operation))
     }
 
     fn call(&mut self, instruction: &Instruction) -> Result<()> {
         let born = self.construction.as_ref().and_then(|found| found.initialises(instruction.offset));
         if self.kinds.intersects(Kinds::of(&[Kind::Call, Kind::Return])) {
-            let called = self.class.description.reference(self.class.file, instruction.constant())?;
-            let is_super = born.as_ref().is_some_and(|born| born.new_at.is_none());
-            let operation = if is_super { Operation::SuperCall(called) } else { Operation::Call(called) };
-            let site = self.site(Some(instruction.offset), operation);
+            let site = self.call_site(instruction)?;
             self.emit(Place::Before, instruction, &[], Kind::Call, site, Probe::Mark)?;
             self.emit(Place::After, instruction, &[], Kind::Return, site, Probe::Mark)?;
         }
@@ -197,8 +212,7 @@ impl MethodTap<'_, '_, '_, '_> {
         };
         match new_at {
             Some(offset) if self.wants(Kind::Allocate) => {
-                let class = self.class.description.reference(self.class.file, instruction.constant())?.owner;
-                let site = self.site(Some(offset), Operation::Allocate(class));
+                let site = self.allocation_site(instruction, offset)?;
                 self.emit(Place::After, instruction, &load, Kind::Allocate, site, Probe::Allocate)
             }
             None if self.wants(Kind::WriteField) => self.earlier_stores(instruction, &load),
@@ -206,35 +220,48 @@ impl MethodTap<'_, '_, '_, '_> {
         }
     }
 
-    /// No probe may be given `this` before `super()` returns, so the stores made until then are reported now.
-    fn earlier_stores(&mut self, super_call: &Instruction, load_this: &[u8]) -> Result<()> {
+    pub fn allocation_site(&mut self, constructor_call: &Instruction, new_at: u32) -> Result<SiteId> {
+        let class = self.class.description.reference(self.class.file, constructor_call.constant())?.owner;
+        Ok(self.site(Some(new_at), Operation::Allocate(class)))
+    }
+
+    /// No probe may be given `this` before `super()` returns, so the stores made until then are reported after it.
+    pub fn unborn_stores(&self, super_call: &Instruction) -> Result<Vec<&'m Instruction>> {
+        let mut stores = Vec::new();
         for store in self.instructions.iter().take_while(|earlier| earlier.offset < super_call.offset) {
             if self.is_unborn_store(store)
                 && self.class.file.pool.member_ref(store.constant())?.owner == self.class.file.name
             {
-                let (site, value) = self.field_site(store)?;
-                let read = self
-                    .class
-                    .assembler
-                    .begin(load_this)
-                    .ops(&[DUP])
-                    .with(GETFIELD, store.constant())
-                    .code()
-                    .to_vec();
-                self.emit(
-                    Place::After,
-                    super_call,
-                    &read,
-                    Kind::WriteField,
-                    site,
-                    Probe::Field(Width::of(value)),
-                )?;
+                stores.push(store);
             }
+        }
+        Ok(stores)
+    }
+
+    fn earlier_stores(&mut self, super_call: &Instruction, load_this: &[u8]) -> Result<()> {
+        for store in self.unborn_stores(super_call)? {
+            let (site, value) = self.field_site(store)?;
+            let read = self
+                .class
+                .assembler
+                .begin(load_this)
+                .ops(&[DUP])
+                .with(GETFIELD, store.constant())
+                .code()
+                .to_vec();
+            self.emit(
+                Place::After,
+                super_call,
+                &read,
+                Kind::WriteField,
+                site,
+                Probe::Field(Width::of(value)),
+            )?;
         }
         Ok(())
     }
 
-    fn array(&mut self, instruction: &Instruction) -> Result<()> {
+    pub fn array_site(&mut self, instruction: &Instruction) -> Result<SiteId> {
         let named = || self.class.file.pool.class_name(instruction.constant());
         let name = match instruction.opcode {
             NEWARRAY => {
@@ -246,7 +273,11 @@ impl MethodTap<'_, '_, '_, '_> {
             _ => named()?.to_vec(),
         };
         let name = self.class.description.text(&name);
-        let site = self.site(Some(instruction.offset), Operation::Allocate(name));
+        Ok(self.site(Some(instruction.offset), Operation::Allocate(name)))
+    }
+
+    fn array(&mut self, instruction: &Instruction) -> Result<()> {
+        let site = self.array_site(instruction)?;
         self.emit(
             Place::After,
             instruction,

@@ -3,6 +3,8 @@
 use wiretap_bytecode::{Code, Construction, Instruction, Lines, Member, Result, access, op};
 use wiretap_history::{Event, Kind, Kinds, Note, Operation, Site, SiteId};
 
+use wiretap_recorders::Wanted;
+
 use super::ClassTap;
 use super::assembler::Probe;
 use super::points::Points;
@@ -20,6 +22,9 @@ pub fn is_load_class(method: &Member) -> bool {
         && matches!(method.descriptor, LOAD_CLASS | b"(Ljava/lang/String;Z)Ljava/lang/Class;")
 }
 
+/// No part of the program.
+pub const ADDED_BY_JACOCO: &[u8] = b"$jacocoInit";
+
 /// The descriptor of the method that the JVM calls.
 pub const LOAD_CLASS: &[u8] = b"(Ljava/lang/String;)Ljava/lang/Class;";
 
@@ -31,12 +36,13 @@ pub fn is_return(instruction: &Instruction) -> bool {
 pub struct MethodTap<'m, 't, 'c, 'a> {
     pub class: &'m mut ClassTap<'t, 'c, 'a>,
     pub kinds: Kinds,
+    pub wanted: Wanted,
     pub code: &'m Code<'a>,
     pub instructions: &'m [Instruction],
     /// `None` if no wanted event needs it.
     pub construction: Option<Construction>,
-    index: usize,
-    method: &'m Member<'a>,
+    pub index: usize,
+    pub method: &'m Member<'a>,
     points: &'m Points,
     lines: Lines,
     /// The class's count of sites and notes before this method, to which each attempt returns.
@@ -52,19 +58,26 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         instructions: &'m [Instruction],
         points: &'m Points,
     ) -> Result<Self> {
-        let kinds = class.plan.kinds;
+        let is_traced = method.name != ADDED_BY_JACOCO;
+        let (kinds, wanted) =
+            if is_traced { (class.plan.kinds, class.plan.wanted) } else { (Kinds::NONE, Wanted::default()) };
         let constructs = method.name == b"<init>"
-            && kinds.intersects(Kinds::of(&[Kind::Call, Kind::WriteField]))
-            || kinds.contains(Kind::Allocate)
+            && (wanted.facts || kinds.intersects(Kinds::of(&[Kind::Call, Kind::WriteField])))
+            || (wanted.facts || kinds.contains(Kind::Allocate))
                 && instructions.iter().any(|instruction| instruction.opcode == op::NEW);
         let construction =
             constructs.then(|| Construction::analyse(class.file, method, code, instructions)).transpose()?;
-        let lines = if kinds.intersects(Kinds::HISTORY) { code.lines() } else { Lines::default() };
+        let lines = if kinds.intersects(Kinds::HISTORY) || wanted != Wanted::default() {
+            code.lines()
+        } else {
+            Lines::default()
+        };
         class.description.class.methods[index].line = lines.first();
         let checkpoint = (class.description.class.sites.len(), class.notes.len());
         Ok(MethodTap {
             class,
             kinds,
+            wanted,
             code,
             instructions,
             construction,
@@ -86,6 +99,7 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         self.class.notes.truncate(self.checkpoint.1);
         self.class.splice.clear();
         self.class.splice.extra_stack = EXTRA_STACK;
+        self.class.splice.added_locals = self.added_locals();
 
         let monitor = self.own_monitor();
         let entry = self.entry_code(monitor)?;
@@ -106,8 +120,15 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
             if let Some((offset, site)) = reference {
                 self.class.splice.before(*offset, site.before(&mut self.class.assembler)?);
             }
+            let around = self.findings_around(instruction)?;
+            if !around.before.is_empty() {
+                self.class.splice.before(instruction.offset, &around.before);
+            }
             if has_events {
                 self.tap_instruction(instruction)?;
+            }
+            if !around.after.is_empty() {
+                self.class.splice.after(instruction.offset, &around.after);
             }
             if let Some((offset, site)) = reference {
                 self.class.splice.after(*offset, site.after(&mut self.class.assembler)?);
@@ -139,7 +160,7 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         self.class.description.add_site(Site { method: self.index as u16, offset, line, operation })
     }
 
-    fn id(&self) -> u32 {
+    pub fn id(&self) -> u32 {
         self.class.description.class.first_method + self.index as u32
     }
 
@@ -198,17 +219,24 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         // A stack overflow in a probe could skip a `finally` block. `Enter` makes its own headroom.
         let has_probes = !self.points.is_empty()
             || !self.points.references.is_empty()
-            || self.kinds.intersects(Kinds::HISTORY);
+            || self.kinds.intersects(Kinds::HISTORY)
+            || self.wanted != Wanted::default();
         let needs_headroom = loads_classes || has_probes && !enters && !self.code.handlers.is_empty();
         let (first_entry, point) = (self.wants(Kind::FirstEntry), self.class.point_probe());
+
+        let shows_receiver = self.wanted.returners && !self.is_static() && self.method.name != b"<init>";
+        let findings = self.findings_at_entry()?;
 
         let assembler = &mut self.class.assembler;
         if needs_headroom {
             code.extend(assembler.begin(&[]).call(Probe::Headroom)?);
         }
-        if first_entry {
+        if first_entry && shows_receiver {
+            code.extend(assembler.begin(&[op::ALOAD_0]).int(id).call(Probe::FirstEntryOn)?);
+        } else if first_entry {
             code.extend(assembler.begin(&[]).int(id).call(Probe::FirstEntry)?);
         }
+        code.extend(findings);
         if loads_classes {
             code.extend(assembler.begin(&[]).call(Probe::Pause)?);
         }
@@ -227,7 +255,7 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
 
     /// `how` is `Exit` or `Unwind`.
     fn exit_code(&mut self, monitor: Option<SiteId>, how: Kind) -> Result<Vec<u8>> {
-        let mut code = Vec::new();
+        let mut code = self.findings_at_exit()?;
         if let Some(site) = monitor {
             self.monitor_event(Kind::Release, site, Probe::Object, &mut code)?;
         }

@@ -2,6 +2,7 @@
 
 mod assembler;
 mod description;
+mod findings;
 mod instructions;
 pub mod jdk;
 mod method;
@@ -10,12 +11,15 @@ mod references;
 
 use wiretap_bytecode::{ClassFile, Error, Member, Result, Rewriter, Splice, op};
 use wiretap_history::{Class, Event, Kind, Kinds, Note, PointScope};
+use wiretap_recorders::Wanted;
 
 pub use self::assembler::SHIM;
 use self::assembler::{Assembler, Probe};
 use self::description::Description;
 use self::method::MethodTap;
 use self::points::Points;
+use crate::classes::Selection;
+use crate::options::Wiretappers;
 
 /// What a run installs in the program's classes.
 #[derive(Clone, Copy)]
@@ -28,6 +32,33 @@ pub struct Plan {
     pub points: Option<PointScope>,
     /// Whether the run's inputs are those of `InputScope::Served`.
     pub serves_inputs: bool,
+    /// The findings to make.
+    pub wanted: Wanted,
+    pub wiretappers: Wiretappers,
+    pub selection: &'static Selection,
+}
+
+impl Plan {
+    /// Whether objects carry labels in the place of ids.
+    pub fn has_labels(self) -> bool {
+        self.wanted.facts || self.wanted.returners_by_object
+    }
+
+    pub fn changes_jdk(self) -> bool {
+        jdk::patches_any(self) || self.selection.traces_jdk()
+    }
+
+    /// The program's classes have their points whether or not they are traced, and the JDK's never do.
+    pub fn for_class(mut self, is_traced: bool, is_program: bool) -> Plan {
+        if !is_traced {
+            self.kinds = self.kinds.without(self.kinds.without(Kinds::of(&[Kind::Point])));
+            self.wanted = Wanted::default();
+        }
+        if !is_program {
+            (self.points, self.serves_inputs) = (None, false);
+        }
+        self
+    }
 }
 
 /// What a method gives up, step by step, while it is too large for its probes.
@@ -53,10 +84,10 @@ pub struct Tapped {
     pub notes: Vec<Note>,
 }
 
-/// Describes a class and, if `class.traced`, rewrites it. `class` brings the loaders and the first free ids.
+/// Describes a class and rewrites it. `class` brings the loaders and the first free ids.
 pub fn tap(file: &ClassFile, class: Class, plan: Plan) -> Tapped {
     let mut description = Description::new(file, class);
-    if !description.class.traced {
+    if !description.class.traced && plan.points.is_none() {
         return Tapped { class: description.class, bytes: None, notes: Vec::new() };
     }
     let mut tap = ClassTap {
@@ -126,9 +157,10 @@ impl<'a> ClassTap<'_, '_, 'a> {
             );
             return Ok(());
         }
-        let only_first_entry =
-            self.plan.kinds == Kinds::of(&[Kind::FirstEntry]) && self.plan.points.is_none();
-        if only_first_entry && !method::is_load_class(method) {
+        let only_first_entry = self.plan.kinds == Kinds::of(&[Kind::FirstEntry])
+            && self.plan.points.is_none()
+            && self.plan.wanted == Wanted::default();
+        if only_first_entry && method.name != method::ADDED_BY_JACOCO && !method::is_load_class(method) {
             let id = self.description.class.first_method + index as u32;
             let probe = self.assembler.begin(&[]).int(id).call(Probe::FirstEntry)?.to_vec();
             self.assembler.rewriter.prepend(index, &code, &probe, 2)?;
@@ -158,12 +190,16 @@ impl<'a> ClassTap<'_, '_, 'a> {
             };
             lost = Some(format!("{error}; its events lack {what}"));
             tap.give_up(kinds);
+            if kinds.contains(Kind::Call) && std::mem::take(&mut tap.wanted) != Wanted::default() {
+                lost = Some(format!("{error}; it has no call edges or facts, and its events lack {what}"));
+            }
             outcome = tap.install();
         }
         if let Err(error) = outcome {
             // The points alone must stay, or this run would count differently from its recording.
             tap.give_up(Kinds::of(&[Kind::FirstEntry]));
             tap.give_up(Kinds::HISTORY);
+            tap.wanted = Wanted::default();
             tap.install().map_err(|_| error)?;
             lost = Some(error.to_string());
         }

@@ -1,5 +1,7 @@
 //! Writing a `StackMapTable`: the old frames moved, and new ones where new jumps lead.
 
+use std::iter::{once, repeat_n};
+
 use super::constants::NewConstants;
 use super::layout::Layout;
 use super::relocation::Relocation;
@@ -17,13 +19,68 @@ pub(super) struct FrameWriter<'w, R> {
     count: u16,
     /// The position that a delta of 0 would give the next frame.
     base: u16,
+    added: Option<AddedLocals>,
+}
+
+/// `int` locals that every frame gets after the method's own.
+struct AddedLocals {
+    first: u16,
+    count: u16,
+    /// The method's own locals at the latest frame, as tags and operands.
+    declared: Vec<(u8, Option<u16>)>,
+    /// Whether a frame has listed the added ones. Those that follow can then say that nothing has changed.
+    are_listed: bool,
+}
+
+impl AddedLocals {
+    /// The encoded locals of the next frame, if they must be spelled out.
+    fn after(&mut self, change: Locals) -> Result<Option<(u16, Vec<u8>)>> {
+        match change {
+            Locals::Same if self.are_listed => return Ok(None),
+            Locals::Same => {}
+            Locals::Chop(count) => self.declared.truncate(self.declared.len().saturating_sub(count.into())),
+            Locals::Append(items) => self.declared.extend(items.iter()),
+            Locals::Full(items) => self.declared = items.iter().collect(),
+        }
+        self.are_listed = true;
+        let slots =
+            self.declared.iter().map(|(tag, _)| 1 + usize::from(matches!(*tag, item::LONG | item::DOUBLE)));
+        let unused = repeat_n((item::TOP, None), usize::from(self.first).saturating_sub(slots.sum()));
+        let all: Vec<_> = self
+            .declared
+            .iter()
+            .copied()
+            .chain(unused)
+            .chain(repeat_n((item::INTEGER, None), self.count.into()))
+            .collect();
+        let bytes = all
+            .iter()
+            .flat_map(|&(tag, operand)| once(tag).chain(operand.into_iter().flat_map(u16::to_be_bytes)));
+        Ok(Some((table_size(all.len(), "types in a frame")?, bytes.collect())))
+    }
 }
 
 impl<'w, R: Relocation> FrameWriter<'w, R> {
     pub fn new(out: &'w mut Vec<u8>, relocation: &'w R) -> Self {
         let count_at = out.len();
         out.put_u16(0);
-        Self { out, relocation, count_at, count: 0, base: 0 }
+        Self { out, relocation, count_at, count: 0, base: 0, added: None }
+    }
+
+    /// Gives every frame from here on `count` more locals, from the slot `first`.
+    pub fn add_locals<'a>(
+        &mut self,
+        class: &ClassFile<'a>,
+        method: &Member<'a>,
+        first: u16,
+        count: u16,
+        constants: &mut NewConstants,
+    ) -> Result<()> {
+        let mut bytes = Vec::new();
+        let declared =
+            encode(&Types::at_entry(class, method)?.declared, constants, &mut bytes)?.iter().collect();
+        self.added = Some(AddedLocals { first, count, declared, are_listed: false });
+        Ok(())
     }
 
     pub fn finish(self) {
@@ -47,6 +104,9 @@ impl<'w, R: Relocation> FrameWriter<'w, R> {
 
     fn write(&mut self, position: u16, locals: Locals, stack: Items) -> Result<()> {
         use frame_type::*;
+        let spelled = self.added.as_mut().map(|added| added.after(locals)).transpose()?.flatten();
+        let locals =
+            spelled.as_ref().map_or(locals, |(count, bytes)| Locals::Full(Items { count: *count, bytes }));
         let misplaced = Error::NotAnInstruction { offset: position.into() };
         let delta = position.checked_sub(self.base).ok_or(misplaced)?;
         self.base = position.checked_add(1).ok_or(misplaced)?;

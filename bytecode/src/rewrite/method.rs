@@ -31,7 +31,7 @@ impl Method<'_, '_> {
         let code = self.code;
         let must_pad = !entry.len().is_multiple_of(4) && self.has_switch()?;
         let shift = if must_pad { entry.len().next_multiple_of(4) } else { entry.len() };
-        self.write_header(code.max_stack.saturating_add(extra_stack), shift + code.bytes.len(), out)?;
+        self.write_header(code.max_stack.saturating_add(extra_stack), 0, shift + code.bytes.len(), out)?;
         out.extend_from_slice(entry);
         out.resize(out.len() + shift - entry.len(), NOP);
         out.extend_from_slice(code.bytes);
@@ -59,7 +59,12 @@ impl Method<'_, '_> {
         // A handler starts with its exception on the stack, and the shortcut duplicates its result.
         let max_stack = code.max_stack.max(has_catch_all.into()).saturating_add(splice.extra_stack);
         let max_stack = if has_shortcut { max_stack.max(2) } else { max_stack };
-        self.write_header(max_stack, layout.end as usize + catch_all.length(&splice.on_throw), out)?;
+        self.write_header(
+            max_stack,
+            splice.added_locals,
+            layout.end as usize + catch_all.length(&splice.on_throw),
+            out,
+        )?;
         if has_shortcut {
             out.extend_from_slice(&splice.shortcut);
             out.extend_from_slice(&RETURN_UNLESS_NULL);
@@ -79,6 +84,9 @@ impl Method<'_, '_> {
                     Locals::Same,
                     constants.class(b"java/lang/Class")?,
                 )?;
+            }
+            if splice.added_locals > 0 {
+                frames.add_locals(class, member, code.max_locals, splice.added_locals, constants)?;
             }
             if (0..instructions.len()).any(|index| layout.is_inverted(index)) {
                 frames.copy_and_infer(class, member, code, constants)?;
@@ -136,9 +144,15 @@ impl Method<'_, '_> {
         Ok(false)
     }
 
-    fn write_header(&self, max_stack: u16, code_length: usize, out: &mut Vec<u8>) -> Result<()> {
+    fn write_header(
+        &self,
+        max_stack: u16,
+        added_locals: u16,
+        code_length: usize,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
         out.put_u16(max_stack);
-        out.put_u16(self.code.max_locals);
+        out.put_u16(table_size(usize::from(self.code.max_locals) + usize::from(added_locals), "locals")?);
         out.put_u32(check_length(code_length)?.into());
         Ok(())
     }

@@ -11,6 +11,8 @@ use std::ops::Range;
 pub struct Splice {
     /// The most stack slots that any of the inserted code adds.
     pub extra_stack: u16,
+    /// How many `int` locals to add after the method's own. The [`entry`](Self::entry) code must set them all.
+    pub added_locals: u16,
     /// Lets the [`on_throw`](Self::on_throw) code load local 0, as an `Object`. For instance methods other than
     /// constructors that never store into that local.
     pub on_throw_reads_this: bool,
@@ -34,6 +36,7 @@ impl Splice {
     /// Forgets all the code, and resets the public fields.
     pub fn clear(&mut self) {
         self.extra_stack = 0;
+        self.added_locals = 0;
         self.on_throw_reads_this = false;
         self.shortcut.clear();
         self.entry.clear();
@@ -84,7 +87,7 @@ impl Splice {
     }
 
     /// Runs when an exception is about to leave the method. The exception is on the stack, and is rethrown
-    /// afterwards. The code may not read locals, but see `on_throw_reads_this`.
+    /// afterwards. The code may read only the added locals, but see `on_throw_reads_this`.
     ///
     /// The entry code is not covered. Nor, in a constructor, is what the verifier lets no one handler cover:
     /// the `super()` or `this()` call, dead code, and code before that call which has moved `this` to

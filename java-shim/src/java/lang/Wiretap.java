@@ -21,8 +21,18 @@ public final class Wiretap {
   private static final int SUBJECT_BITS = 26;
   private static final int POINT_TAG = 0;
 
+  /** As in the agent's {@code findings/facts.rs}. */
+  private static final int FIELD_PLACE = 2;
+  private static final int ELEMENT_PLACE = 3;
+
   /** A flag for each method id. Once it is set, the JIT compiles that method's probe to nothing. */
   @Stable private static final byte[][] ENTERED = new byte[1 << (SUBJECT_BITS - PAGE_BITS)][];
+
+  /** The same for each site at which an untraced method returns an object. */
+  @Stable private static final byte[][] RETURNED = new byte[1 << (SUBJECT_BITS - PAGE_BITS)][];
+
+  /** Whether objects have labels. The agent sets it. */
+  private static boolean hasLabels;
 
   /** The thread whose turn it is; null while that thread loads a class. The scheduler sets it. */
   static Thread holder;
@@ -46,22 +56,96 @@ public final class Wiretap {
   @Hidden
   public static void firstEntry(int method) {
     byte[] page = ENTERED[method >> PAGE_BITS];
-    if (page == null || page[method & PAGE_MASK] == 0) noteEntry(method);
+    if (page == null || page[method & PAGE_MASK] == 0) noteEntry(null, method);
   }
 
-  /** Threads may race here and lose flags. The agent then hears of a method twice, and ignores that. */
-  @DontInline @Hidden
-  private static void noteEntry(int method) {
-    entered(method);
+  /** As {@link #firstEntry(int)}, where recorders ask about the receiver. */
+  @Hidden
+  public static void firstEntry(Object receiver, int method) {
     byte[] page = ENTERED[method >> PAGE_BITS];
+    if (page == null || page[method & PAGE_MASK] == 0) noteEntry(receiver, method);
+  }
+
+  @DontInline @Hidden
+  private static void noteEntry(Object receiver, int method) {
+    entered(method, receiver, receiver != null && hasLabels ? WiretapIds.labelOf(receiver) : 0);
+    raise(ENTERED, method);
+  }
+
+  /** Threads may race here and lose flags. The agent then hears of a thing twice, and ignores that. */
+  @Hidden
+  private static void raise(byte[][] flags, int id) {
+    byte[] page = flags[id >> PAGE_BITS];
     if (page == null) {
       try {
-        page = ENTERED[method >> PAGE_BITS] = new byte[1 << PAGE_BITS];
+        page = flags[id >> PAGE_BITS] = new byte[1 << PAGE_BITS];
       } catch (OutOfMemoryError notTheProgramsConcern) {
         return;
       }
     }
-    page[method & PAGE_MASK] = 1;
+    page[id & PAGE_MASK] = 1;
+  }
+
+  /** An untraced method has returned, and only the first object that this site gets is of interest. */
+  @Hidden
+  public static void returnedOnce(Object object, int site) {
+    byte[] page = RETURNED[site >> PAGE_BITS];
+    if ((page == null || page[site & PAGE_MASK] == 0) && object != null) noteReturn(site);
+  }
+
+  @DontInline @Hidden
+  private static void noteReturn(int site) {
+    firstReturn(site);
+    raise(RETURNED, site);
+  }
+
+  @DontInline @Hidden
+  public static void returned(Object object, int site) {
+    if (object != null) WiretapFacts.returned(object, site);
+  }
+
+  @ForceInline @Hidden
+  public static void setCallSite(int site) {
+    WiretapCalls.setCallSite(site);
+  }
+
+  /** Counts a call, and returns its site. As with {@link #firstEntry(int)}, C1 must not inline this. */
+  @Hidden
+  public static int called(int method) {
+    return WiretapCalls.count(method);
+  }
+
+  @ForceInline @Hidden
+  public static void setAllocationSite(int label) {
+    WiretapCalls.setAllocationSite(label);
+  }
+
+  @ForceInline @Hidden
+  public static int takeAllocationSite() {
+    return WiretapCalls.takeAllocationSite();
+  }
+
+  /** Labels a new object, unless one of its constructors has. An untraced one leaves the site untaken. */
+  @DontInline @Hidden
+  public static void born(Object object, int label) {
+    WiretapCalls.setAllocationSite(0);
+    if (label != 0 && WiretapIds.labelOf(object) == 0) WiretapIds.setLabel(object, label);
+  }
+
+  @DontInline @Hidden
+  public static void fact(Object object, int method, int place) {
+    if (object != null) WiretapFacts.note(method, place, null, object);
+  }
+
+  /** A static field has no base. */
+  @DontInline @Hidden
+  public static void fieldFact(Object base, Object object, int site) {
+    if (object != null) WiretapFacts.note(site, FIELD_PLACE, base, object);
+  }
+
+  @DontInline @Hidden
+  public static void elementFact(Object array, int index, Object object) {
+    if (object != null) WiretapFacts.note(0, ELEMENT_PLACE, array, object);
   }
 
   /** A preemption point. Unscheduled threads, such as a cleaner's, pass without being counted. */
@@ -139,7 +223,9 @@ public final class Wiretap {
   /** The bits of {@code takenIf} stand for less, equal and greater, from the lowest. */
   @DontInline @Hidden
   public static void branch(int left, int right, int takenIf, int tag) {
-    int outcome = Long.signum((long) left - right) + 1;
+    // Long.signum may be traced.
+    long difference = (long) left - right;
+    int outcome = (int) (difference >> 63 | -difference >>> 63) + 1;
     recordBranch(tag, takenIf >> outcome & 1);
   }
 
@@ -332,6 +418,8 @@ public final class Wiretap {
 
   @Hidden public static native void signalDispatched();
 
+  @Hidden public static native void lookedUp(Object type, int site);
+
   /** A test framework's report. The agent's {@code marks} says what the operands are for each {@code kind}. */
   @Hidden public static native void testEvent(Object first, Object second, int kind);
 
@@ -343,7 +431,9 @@ public final class Wiretap {
   /** For class files too old to load a class constant. */
   @Hidden public static native Object callerClass();
 
-  @Hidden private static native void entered(int method);
+  @Hidden private static native void entered(int method, Object receiver, int label);
+
+  @Hidden private static native void firstReturn(int site);
 
   @Hidden private static native void sliceEnded();
 

@@ -27,7 +27,8 @@ final class WiretapIds {
   private static final long USE = 3L << 62;
   private static final long IN_PLACE = 2L << 62;
   private static final long IN_TABLE = 3L << 62;
-  private static final long HASH = (1L << 31) - 1;
+  private static final int LABEL_SHIFT = 31;
+  private static final long HASH = (1L << LABEL_SHIFT) - 1;
 
   private static final long LOCK = 3;
   private static final long THIN_LOCKED = 0;
@@ -67,6 +68,73 @@ final class WiretapIds {
     return !COMPACT && header < 0 || tagOf(object, header) != 0;
   }
 
+  /** An object's label: in a run that has labels, the part of its id above the hash. 0 is none. */
+  @ForceInline @Hidden
+  static int labelOf(Object object) {
+    long header = U.getLong(object, 0L);
+    if (COMPACT || (header & LOCK) != UNLOCKED || (header & USE) == IN_TABLE) return findLabel(object);
+    return header < 0 ? (int) ((header & ~USE) >>> INDEX_SHIFT) : 0;
+  }
+
+  @DontInline @Hidden
+  private static int findLabel(Object object) {
+    long lane = WiretapLane.current(0);
+    if (lane == 0) return 0;
+    long header = header(object, lane);
+    if (COMPACT || header >= 0) return (int) (Math.abs(tagOf(object, header)) >>> LABEL_SHIFT);
+    long id = (header & USE) == IN_PLACE ? (header & ~USE) >>> HASH_SHIFT : U.getLong(null, inTable(header));
+    return (int) (id >>> LABEL_SHIFT);
+  }
+
+  @Hidden
+  static void setLabel(Object object, int label) {
+    long lane = WiretapLane.current(0);
+    if (lane == 0) return;
+    long above = (long) label << LABEL_SHIFT;
+    while (true) {
+      long header = header(object, lane);
+      long marked;
+      if (!COMPACT && (header & USE) == IN_PLACE) {
+        marked = header & (1L << INDEX_SHIFT) - 1 | IN_PLACE | above << HASH_SHIFT;
+      } else if (!COMPACT && header < 0) {
+        U.putLong(null, inTable(header), above);
+        return;
+      } else if (!COMPACT && !isHashed(header)) {
+        long id = nextId(lane);
+        U.putLong(null, lane + WiretapLane.NEXT_ID, id + 1);
+        marked = header | IN_PLACE | (above | id & HASH) << HASH_SHIFT;
+      } else {
+        long index = COMPACT ? TABLE_SIZE : WiretapLane.add(NEXT_INDEX, 1);
+        if (index >= TABLE_SIZE) {
+          retag(object, (tagOf(object, header) < 0 || !isHashed(header) ? -1 : 1) * above);
+          return;
+        }
+        U.putLong(null, TABLE + (index << 3), above);
+        marked = header | IN_TABLE | index << INDEX_SHIFT;
+      }
+      if (replace(object, header, marked)) return;
+    }
+  }
+
+  /** A number that tells the object's class from every other that is loaded. */
+  @ForceInline @Hidden
+  static long classOf(Object object) {
+    return COMPACT ? U.getLong(object, 0L) >>> INDEX_SHIFT : U.getInt(object, 8L) & 0xffffffffL;
+  }
+
+  @ForceInline @Hidden
+  private static long inTable(long header) {
+    return TABLE + ((header & ~USE) >>> INDEX_SHIFT << 3);
+  }
+
+  /** Changes a header, wherever a lock has put it. Says whether that is sure to have worked. */
+  @ForceInline @Hidden
+  private static boolean replace(Object object, long header, long marked) {
+    long moved = whereMoved(U.getLong(object, 0L));
+    if (moved == 0) return U.compareAndSetLong(object, 0L, header, marked);
+    return U.compareAndSetLong(null, moved, header, marked) && header(object, 0) == marked;
+  }
+
   /** Whether an id has taken the place of the object's identity hash. */
   @Hidden
   static boolean displacesHash(Object object) {
@@ -98,7 +166,7 @@ final class WiretapIds {
     while (true) {
       long header = header(object, lane);
       if ((header & USE) == IN_PLACE) return (header & ~USE) >>> HASH_SHIFT;
-      if (header < 0) return U.getLong(null, TABLE + ((header & ~USE) >>> INDEX_SHIFT << 3));
+      if (header < 0) return U.getLong(null, inTable(header));
 
       long id = nextId(lane);
       long marked;
@@ -176,6 +244,8 @@ final class WiretapIds {
     }
     return true;
   }
+
+  @Hidden private static native void retag(Object object, long tag);
 
   /** The object's id by tag. One that has none gets {@code unused}. */
   @Hidden private static native long tagged(Object object, long unused);

@@ -6,6 +6,8 @@ public final class Unsafe {
 
   public static native Unsafe getUnsafe();
 
+  public native int getInt(Object base, long offset);
+
   public native long getLong(Object base, long offset);
 
   public native long getLongVolatile(Object base, long offset);

@@ -1,0 +1,150 @@
+//! Call edges and their counts.
+//!
+//! Before each call, traced code puts the call's site into its thread's slot. A traced method counts the site that it
+//! finds there, and puts it back as it leaves, so untraced code that calls back again leads to the same site. The
+//! first time that a site leads to a method, the stack says how.
+
+use parking_lot::Mutex;
+use rustc_hash::{FxHashMap, FxHashSet};
+use wiretap_history::Names;
+use wiretap_recorders::rows::{Edge, Lookup, Via};
+use wiretap_recorders::{Finding, Frame, Route};
+
+use super::memory::{self, Counts, Pair, SLOTS, Slot};
+use super::{Place, method_name, place, report};
+use crate::agent;
+use crate::jvm::{Env, NativeCall, Object};
+
+pub struct Calls {
+    pub slots: &'static [Slot],
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// The counts of live threads, by their slots.
+    threads: FxHashMap<usize, Counts>,
+    /// Each pair's edge, with the counts of threads that have ended.
+    edges: FxHashMap<Pair, Edge>,
+    /// The edges that owe nothing to the site in the slot.
+    siteless: FxHashMap<Edge, u64>,
+    lookups: FxHashSet<(u32, String)>,
+}
+
+fn calls() -> &'static Calls {
+    agent().findings.calls.as_ref().expect("only wanted findings have probes")
+}
+
+impl Calls {
+    pub fn new() -> Calls {
+        Calls { slots: memory::slots(), state: Mutex::default() }
+    }
+}
+
+impl State {
+    fn collect(edges: &mut FxHashMap<Pair, Edge>, counts: &Counts) {
+        for (pair, count) in counts.iter() {
+            edges.entry(pair).and_modify(|edge| *edge.count.get_or_insert(0) += count);
+        }
+    }
+}
+
+/// `WiretapCalls.firstCall`: the first time on this thread that the site leads to the method.
+pub fn first_call(call: &NativeCall) -> i64 {
+    let (calls, pair) = (calls(), (call.number(2) as u32, call.number(3) as u32));
+    let index = (call.number(1) as usize - calls.slots.as_ptr() as usize) / size_of::<Slot>();
+    if !calls.state.lock().edges.contains_key(&pair) {
+        let (edge, is_of_site) = agent().catalog.with_names(|names| edge_on_stack(call.env, names, pair));
+        report(Finding::Edge(&edge));
+        if !is_of_site {
+            *calls.state.lock().siteless.entry(edge).or_default() += 1;
+            return 0;
+        }
+        calls.state.lock().edges.entry(pair).or_insert(edge);
+    }
+    let threads = &mut calls.state.lock().threads;
+    // Every thread has the id 0 while it is being attached.
+    threads.entry(index).or_insert_with(|| Counts::new(index == 0)).add(&calls.slots[index], pair);
+    0
+}
+
+/// The edge to the method at the top of the stack, and whether the site in the slot has led to it.
+fn edge_on_stack(env: Env, names: &Names, (site, method): Pair) -> (Edge, bool) {
+    let stack = agent().findings.frames.to_caller(env, names);
+    let caller = stack.iter().skip(1).find(|frame| frame.is_traced).map(Frame::method).unwrap_or_default();
+    let at = site.checked_sub(1).map(|site| place(names, site)).filter(|at| at.method == caller);
+    let target = at.as_ref().and_then(|at| at.subject.split(':').next()?.rsplit('.').next());
+    let route = Route::of(&stack, Some(target.unwrap_or_default()));
+
+    let is_of_site = if route.caller.is_some() { at.is_some() && route.via != Via::Jvm } else { site == 0 };
+    let elsewhere = || Place { line: route.caller.and_then(|caller| caller.line), ..Place::default() };
+    let Place { offset, line, subject, .. } = at.clone().filter(|_| is_of_site).unwrap_or_else(elsewhere);
+    let edge = Edge {
+        caller,
+        offset,
+        line,
+        target: subject,
+        callee: method_name(names, method),
+        via: route.via,
+        through: route.through.map(Frame::method).unwrap_or_default(),
+        lambda: route.lambda.map(|frame| frame.class.clone()).unwrap_or_default(),
+        count: None,
+    };
+    (edge, is_of_site)
+}
+
+/// `Wiretap.lookedUp`.
+pub fn looked_up(call: &NativeCall) -> i64 {
+    let (agent, site) = (agent(), call.number(2) as u32);
+    let Some(class) = call.object(1).map(|class| agent.jvmti.class_name(class)) else { return 0 };
+    if calls().state.lock().lookups.insert((site, class.clone())) {
+        let Place { method, offset, line, .. } = agent.catalog.with_names(|names| place(names, site));
+        report(Finding::Lookup(&Lookup {
+            caller: method,
+            offset,
+            line,
+            class: agent.generated.exported_name(&class),
+        }));
+    }
+    0
+}
+
+fn slot_of(env: Env, thread: Object) -> Option<usize> {
+    let java = agent().java.get().filter(|_| agent().plan.wanted.edges)?;
+    Some(java.threads.id(env, thread) as usize % SLOTS)
+}
+
+/// Runs on a new thread, before any of its Java code.
+pub fn thread_started(env: Env, thread: Object) {
+    let Some(index) = slot_of(env, thread) else { return };
+    let id = agent().java().threads.id(env, thread);
+    if let Some(counts) = calls().state.lock().threads.get_mut(&index).filter(|_| id != index as i64) {
+        counts.is_shared = true;
+        agent().output.skip(
+            "call edges",
+            format!("two threads ran whose ids differ by a multiple of {SLOTS}, so some may be wrong"),
+        );
+    }
+}
+
+/// Takes over the counts of the current thread, which is ending.
+pub fn thread_ended(env: Env, thread: Object) {
+    let Some(index) = slot_of(env, thread) else { return };
+    let State { threads, edges, .. } = &mut *calls().state.lock();
+    if threads.get(&index).is_some_and(|counts| !counts.is_shared) {
+        calls().slots[index].clear();
+        threads.remove(&index).inspect(|counts| State::collect(edges, counts));
+    }
+}
+
+/// Reports the counts, as the JVM exits.
+pub fn finish() {
+    if agent().plan.wanted.edges {
+        let state = calls().state.lock();
+        let mut edges = state.edges.clone();
+        state.threads.values().for_each(|counts| State::collect(&mut edges, counts));
+        let siteless =
+            state.siteless.iter().map(|(edge, &count)| Edge { count: Some(count), ..edge.clone() });
+        report(Finding::Counts(&edges.into_values().chain(siteless).collect::<Vec<_>>()));
+    }
+}
