@@ -34,7 +34,7 @@ struct Options {
     /// Workloads to run, jetty and h2-file among them [default: all]
     #[arg(long, value_delimiter = ',')]
     workloads: Vec<String>,
-    /// What to compare with the plain run: jacoco, reachable, pointsto, history, history-parallel, default
+    /// What to compare with the plain run: jacoco, reachable, reachable-jdk, analyzer, callgraph, facts, pointsto, history, history-parallel, default
     /// [default: all]
     #[arg(long, value_delimiter = ',')]
     configs: Vec<Configuration>,

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use wiretap_tests::{HISTORY, Jdk, Outcome, Product, Program, Recorder, Sandbox, files_under};
+use wiretap_tests::{HISTORY, Jdk, Outcome, Product, Program, REACHABLE, Recorder, Sandbox, files_under};
 
 use crate::configuration::Configuration;
 use crate::replay::{self, Growth};
@@ -57,6 +57,11 @@ impl Bench<'_> {
         let program = subject.program(self.jdk)?;
         let runs = self.runs * if subject.is_start_up() { START_UP_RUNS_FACTOR } else { 1 };
         let contenders: Vec<_> = [None].into_iter().chain(configurations.iter().copied().map(Some)).collect();
+        let analyzer = Some(Configuration::Wiretap(Recorder::Analyzer));
+        let analysed = contenders
+            .contains(&analyzer)
+            .then(|| self.with_static_analysis(subject, &program))
+            .transpose()?;
         let mut measurements: Vec<Measurement> = Vec::new();
         for run in 1..=runs {
             if io::stderr().is_terminal() && !subject.is_start_up() {
@@ -64,6 +69,12 @@ impl Bench<'_> {
             }
             for (index, &configuration) in contenders.iter().enumerate() {
                 let flag = configuration.map(|agent| agent.agent_flag(self.jdk, self.product)).transpose()?;
+                let flag = match analysed.as_ref().filter(|_| configuration == analyzer) {
+                    Some(list) => {
+                        flag.map(|flag| flag.replace("/dev/null", &list.path(REACHABLE).to_string_lossy()))
+                    }
+                    None => flag,
+                };
                 let (sandbox, outcome) = self.run(subject, &program, flag.as_deref())?;
                 let replays = configuration == Some(Configuration::DEFAULT) && !subject.is_start_up();
                 let replay_time = replays.then(|| replay::time(&sandbox, &outcome)).transpose()?;
@@ -82,6 +93,15 @@ impl Bench<'_> {
             }
         }
         Ok((measurements.remove(0), measurements))
+    }
+
+    /// A folder whose `reachable.txt` stands for a static analysis that has missed one method in twenty.
+    fn with_static_analysis(&self, subject: &Subject, program: &Program) -> Result<Sandbox<'_>> {
+        let (sandbox, _) =
+            self.run(subject, program, Some(&self.product.agent_flag(Recorder::Reachable.options())))?;
+        let found = sandbox.lines(REACHABLE)?.into_iter().enumerate().filter(|(index, _)| index % 20 != 0);
+        fs::write(sandbox.path(REACHABLE), found.map(|(_, method)| method + "\n").collect::<String>())?;
+        Ok(sandbox)
     }
 
     pub fn run(

@@ -7,7 +7,15 @@ use std::fmt;
 pub enum Recorder {
     /// ReachableMethods.
     Reachable,
-    /// PointsTo.
+    /// ReachableMethods, with the JDK traced too.
+    ReachableJdk,
+    /// ReachableMethodsAnalyzer, with a static analysis that has missed everything.
+    Analyzer,
+    /// CallGraph.
+    CallGraph,
+    /// PointsTo's facts.
+    Facts,
+    /// PointsTo's call trace.
     PointsTo,
     /// BinaryHistoryLogger, with threads taking turns.
     History,
@@ -19,13 +27,26 @@ pub enum Recorder {
 
 impl Recorder {
     /// Every choice.
-    pub const ALL: [Self; 5] =
-        [Self::Reachable, Self::PointsTo, Self::History, Self::HistoryParallel, Self::Default];
+    pub const ALL: [Self; 9] = [
+        Self::Reachable,
+        Self::ReachableJdk,
+        Self::Analyzer,
+        Self::CallGraph,
+        Self::Facts,
+        Self::PointsTo,
+        Self::History,
+        Self::HistoryParallel,
+        Self::Default,
+    ];
 
     /// What follows `=` in `-agentpath`.
     pub fn options(self) -> &'static str {
         match self {
             Self::Reachable => "recorder=ReachableMethods",
+            Self::ReachableJdk => "recorder=ReachableMethods,ignoredprefixes=",
+            Self::Analyzer => "recorder=ReachableMethodsAnalyzer,overapproximation=/dev/null",
+            Self::CallGraph => "recorder=CallGraph",
+            Self::Facts => "recorder=PointsTo,pointsto=facts",
             Self::PointsTo => "recorder=PointsTo,pointsto=trace",
             Self::History => "recorder=BinaryHistoryLogger",
             Self::HistoryParallel => "recorder=BinaryHistoryLogger,threads=parallel",
@@ -38,6 +59,10 @@ impl fmt::Display for Recorder {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.pad(match self {
             Self::Reachable => "reachable",
+            Self::ReachableJdk => "reachable-jdk",
+            Self::Analyzer => "analyzer",
+            Self::CallGraph => "callgraph",
+            Self::Facts => "facts",
             Self::PointsTo => "pointsto",
             Self::History => "history",
             Self::HistoryParallel => "history-parallel",

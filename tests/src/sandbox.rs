@@ -129,7 +129,10 @@ impl<'a> Sandbox<'a> {
     /// Requires that `recorder` has left its results here, and that a history is sound.
     pub fn require_results_of(&self, recorder: Recorder) -> Result<()> {
         let file = match recorder {
-            Recorder::Reachable => REACHABLE,
+            Recorder::Reachable | Recorder::ReachableJdk => REACHABLE,
+            Recorder::Analyzer => "_wiretap/unsoundness/methods.txt",
+            Recorder::CallGraph => "_wiretap/calls.tsv",
+            Recorder::Facts => "_wiretap/facts.tsv",
             Recorder::PointsTo => "_wiretap/pointsto/0.bin",
             Recorder::History | Recorder::HistoryParallel | Recorder::Default => HISTORY,
         };

@@ -180,8 +180,14 @@ impl<'a> ClassTap<'_, '_, 'a> {
             self.skip(index, "too large for all its preemption points".into());
         }
         let mut tap = MethodTap::new(self, index, method, &code, &instructions, &points)?;
-        let mut outcome = tap.install();
         let mut lost = None;
+        if (tap.class.file.name, method.name) == (b"java/lang/Object", b"<init>")
+            && tap.kinds.intersects(Kinds::HISTORY)
+        {
+            tap.give_up(Kinds::HISTORY);
+            lost = Some("the JIT allows no handler in it, so it has no events but its first entry".into());
+        }
+        let mut outcome = tap.install();
         for (kinds, what) in SACRIFICES {
             let Err(error @ (Error::CodeTooLarge { .. } | Error::PoolFull | Error::TableFull { .. })) =
                 outcome

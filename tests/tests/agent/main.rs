@@ -3,13 +3,16 @@
 mod call_trace;
 mod events;
 mod example;
+mod ground_truth;
 mod inputs;
 mod jvm_flags;
 mod killed;
 mod options;
+mod original_options;
 mod output_folder;
 mod reachable;
 mod recording;
+mod unsoundness;
 
 use anyhow::Result;
 use wiretap_tests::{Case, Jdk, Program, Sandbox, repository};
