@@ -29,6 +29,14 @@ pub enum Problem {
     /// The file is cut so early that it tells nothing. A later cut is not an error.
     #[error("is cut before the end of its header")]
     CutInHeader,
+    /// A history in the original agent's format lacks the end of its run.
+    #[error("was cut after {events} events: {reason}")]
+    Cut {
+        /// How many whole events it holds.
+        events: u64,
+        /// What gave it away.
+        reason: &'static str,
+    },
     /// The file is in this version of the format, which a later release introduced.
     #[error("is in version {0} of the history format, and needs a newer Wiretap")]
     NewerVersion(u32),
@@ -38,7 +46,7 @@ pub enum Problem {
     /// The bytes are not those that were written.
     #[error("is damaged at byte {offset}: {reason}")]
     Damaged {
-        /// Where the damaged block starts.
+        /// Where the damaged block or event starts.
         offset: u64,
         /// What gave it away.
         reason: &'static str,

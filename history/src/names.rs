@@ -72,6 +72,11 @@ impl Member {
         self.access & 0x0040 != 0
     }
 
+    /// Whether this method is synchronized.
+    pub fn is_synchronized(&self) -> bool {
+        self.access & 0x0020 != 0
+    }
+
     /// Whether this method is native.
     pub fn is_native(&self) -> bool {
         self.access & 0x0100 != 0

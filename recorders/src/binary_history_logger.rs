@@ -1,31 +1,17 @@
-//! Puts every event into `wiretap.hist`.
+//! Puts every event into `wiretap.hist`, or the first ones up to `loggingdepth`.
+
+mod original_format;
+mod own_format;
 
 use std::io;
 
-use wiretap_history::{Batch, EventWriter, Kinds, Names};
-
 use crate::{Outputs, Recorder};
 
-struct BinaryHistoryLogger {
-    kinds: Kinds,
-    events: EventWriter,
-}
-
 pub fn create(outputs: &Outputs) -> io::Result<Box<dyn Recorder>> {
-    let history = outputs.history.ok_or_else(|| io::Error::other("the run has no history"))?;
-    Ok(Box::new(BinaryHistoryLogger { kinds: outputs.history_kinds, events: history.events() }))
-}
-
-impl Recorder for BinaryHistoryLogger {
-    fn accepts(&self) -> Kinds {
-        self.kinds
-    }
-
-    fn record(&mut self, batch: Batch, names: &Names) -> io::Result<()> {
-        self.events.push(batch, names)
-    }
-
-    fn finish(&mut self) -> io::Result<()> {
-        self.events.flush()
+    // The original agent counts so: a depth of N lets N+1 events through.
+    let room = outputs.settings.loggingdepth.map(|depth| depth.saturating_add(1));
+    match outputs.settings.is_original_format {
+        true => original_format::create(outputs, room),
+        false => own_format::create(outputs, room),
     }
 }

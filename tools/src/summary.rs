@@ -30,6 +30,8 @@ pub struct Summary {
     point_scope: &'static str,
     kinds: Vec<&'static str>,
     events: Option<u64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    first_events_only: bool,
     bytes: u64,
     bytes_per_event: Option<f64>,
     threads: Vec<NamedThread>,
@@ -68,6 +70,14 @@ pub fn mode_name(threads: Threads) -> &'static str {
     }
 }
 
+/// How many events a history holds, with a remark if its run had more.
+pub fn count_of_events(events: u64, first_events_only: bool) -> String {
+    match first_events_only {
+        true => format!("only the first {events}: loggingdepth stopped the logging"),
+        false => events.to_string(),
+    }
+}
+
 impl Summary {
     /// Reads the header, the notes, the schedule and the inputs.
     pub fn of(history: &History) -> Result<Summary> {
@@ -95,6 +105,7 @@ impl Summary {
             },
             kinds,
             events,
+            first_events_only: history.has_first_events_only(),
             bytes: history.size(),
             bytes_per_event: events
                 .filter(|&count| count > 0)
@@ -162,7 +173,10 @@ impl fmt::Display for Summary {
         row("seed", &self.seed)?;
         row("point scope", &self.point_scope)?;
         match self.events {
-            Some(events) => row("kinds", &self.kinds.join(", ")).and_then(|()| row("events", &events))?,
+            Some(events) => {
+                row("kinds", &self.kinds.join(", "))?;
+                row("events", &count_of_events(events, self.first_events_only))?;
+            }
             None => row("events", &"not recorded: holds only the schedule and inputs")?,
         }
         let density = self.bytes_per_event.map(|bytes| format!(", {bytes:.2} an event")).unwrap_or_default();

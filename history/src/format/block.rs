@@ -27,6 +27,7 @@ impl BlockType {
     pub const TRAILER: BlockType = BlockType(9);
     pub const CHECKPOINT: BlockType = BlockType(32);
     pub const KEPT: BlockType = BlockType(33);
+    pub const EVENTS_STOP: BlockType = BlockType(34);
 
     /// How many codes there are.
     pub const COUNT: usize = 64;

@@ -6,7 +6,8 @@ use crate::error::Flaw;
 /// The preamble's size, and so the offset of the first block.
 pub const SIZE: usize = 16;
 
-const MAGIC: &[u8; 8] = b"\x89WIRETAP";
+/// How every history starts.
+pub const MAGIC: &[u8; 8] = b"\x89WIRETAP";
 const VERSION: u32 = 1;
 
 /// The preamble that this release writes.

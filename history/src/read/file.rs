@@ -38,14 +38,23 @@ impl HistoryFile {
             if !fs::metadata(&path)?.is_file() {
                 return Err(Problem::NotAHistory);
             }
-            let file = File::open(&path)?;
+            Ok(File::open(&path)?)
+        };
+        match open() {
+            Ok(file) => HistoryFile::new(file, path),
+            Err(problem) => Err(Error { path, problem }),
+        }
+    }
+
+    pub fn new(file: File, path: PathBuf) -> Result<HistoryFile, Error> {
+        let check = || {
             let size = file.metadata()?.len();
             let start = &mut [0; preamble::SIZE][..size.min(preamble::SIZE as u64) as usize];
             file.read_exact_at(start, 0)?;
-            preamble::check(start).map(|()| (file, size))
+            preamble::check(start).map(|()| size)
         };
-        match open() {
-            Ok((file, size)) => Ok(HistoryFile { path, size, file }),
+        match check() {
+            Ok(size) => Ok(HistoryFile { path, size, file }),
             Err(problem) => Err(Error { path, problem }),
         }
     }

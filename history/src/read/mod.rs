@@ -6,6 +6,7 @@ mod events;
 mod file;
 mod records;
 
+use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -14,7 +15,7 @@ pub use records::{InputReader, ScheduleReader};
 
 use crate::format::block::BlockType;
 use crate::format::{checkpoint, class, kept, note};
-use crate::{Checkpoint, Ending, Error, FILE_NAME, Header, Kept, Names, Note, Position};
+use crate::{Checkpoint, Ending, Error, Header, Kept, Names, Note, Position};
 use blocks::Blocks;
 use contents::Contents;
 use file::HistoryFile;
@@ -29,8 +30,16 @@ pub struct History {
 impl History {
     /// Opens a history, or the one in a folder. A cut history is read up to its last whole block.
     pub fn open(path: &Path) -> Result<History, Error> {
-        let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
-        Ok(History { contents: Arc::new(Contents::read(HistoryFile::open(path)?)?) })
+        History::read(HistoryFile::open(crate::file_in(path))?)
+    }
+
+    /// Reads a file that is open already, and that errors call `name`.
+    pub(crate) fn of_file(file: File, name: &Path) -> Result<History, Error> {
+        History::read(HistoryFile::new(file, name.into())?)
+    }
+
+    fn read(file: HistoryFile) -> Result<History, Error> {
+        Ok(History { contents: Arc::new(Contents::read(file)?) })
     }
 
     /// The file's path.
@@ -70,6 +79,11 @@ impl History {
     /// How many events the history holds, `Point`s not counted.
     pub fn event_count(&self) -> u64 {
         self.contents.index.events
+    }
+
+    /// Whether the run had more events than these, which were left out on purpose. It still replays to its end.
+    pub fn has_first_events_only(&self) -> bool {
+        self.contents.index.types() & BlockType::EVENTS_STOP.bit() != 0
     }
 
     /// Reads the classes.

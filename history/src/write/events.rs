@@ -72,6 +72,12 @@ impl EventWriter {
         self.sink.append(block?)
     }
 
+    /// Flushes, and marks the history as lacking the events that follow. Push none afterwards.
+    pub fn stop_early(&mut self) -> io::Result<()> {
+        self.flush()?;
+        self.sink.append(Packed::plain(BlockType::EVENTS_STOP, &self.now.events_before.to_le_bytes())?)
+    }
+
     fn start_block(&mut self, names: &Names) -> io::Result<()> {
         self.follower.settle(&mut self.now, names);
         let Checkpoint { position, events_before, threads } = &self.now;

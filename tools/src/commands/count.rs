@@ -2,50 +2,67 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::Serialize;
+use wiretap_history::original::Reader;
+use wiretap_history::{AnyHistory, History};
 use wiretap_tools::census::Census;
+use wiretap_tools::original::Counter;
 
 use super::Status;
 use crate::console;
-use crate::source::{self, Source};
+use crate::source::{self, AnySource};
 
 /// Count a history's events by kind
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  wiretap-tools count _wiretap --json")]
 pub struct Arguments {
     #[command(flatten)]
-    source: Source,
+    source: AnySource,
     /// Print a JSON object, with the total as `events`
     #[arg(long)]
     json: bool,
 }
 
 #[derive(Serialize)]
-struct Counts {
+struct Counts<K> {
     events: u64,
-    kinds: Census,
+    kinds: K,
     cut: bool,
 }
 
-impl fmt::Display for Counts {
+impl<K: fmt::Display> fmt::Display for Counts<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.kinds.fmt(f)
     }
 }
 
 pub fn run(arguments: Arguments) -> Result<Status> {
-    let history = arguments.source.open()?;
-    if !source::require_events(&history) {
+    match arguments.source.open()? {
+        AnyHistory::Own(history) => count_own(&history, arguments.json),
+        AnyHistory::Original(reader) => count_original(reader, arguments.json),
+    }
+}
+
+fn count_own(history: &History, json: bool) -> Result<Status> {
+    if !source::require_events(history) {
         return Ok(Status::Undecided);
     }
     let mut kinds = Census::new(history.header().kinds);
-    source::read_events(&history, console::progress(history.event_count()), |batch| {
+    source::read_events(history, console::progress(history.event_count()), |batch| {
         kinds.add(batch.events);
         Ok(())
     })?;
-    console::report(
-        &Counts { events: kinds.total(), kinds, cut: history.ending().is_none() },
-        arguments.json,
-    )?;
-    source::warn_if_cut(&history);
+    console::report(&Counts { events: kinds.total(), kinds, cut: history.ending().is_none() }, json)?;
+    source::warn_if_cut(history);
+    Ok(Status::Clean)
+}
+
+fn count_original(reader: Reader, json: bool) -> Result<Status> {
+    let mut kinds = Counter::default();
+    let extent = source::read_original(reader, false, |_, event| {
+        kinds.add(&event.operation);
+        Ok(())
+    })?;
+    console::report(&Counts { events: extent.events, kinds, cut: extent.is_cut() }, json)?;
+    extent.warn_if_cut();
     Ok(Status::Clean)
 }

@@ -1,10 +1,46 @@
-use anyhow::{Result, bail};
+use std::io::Write;
 
-use super::Status;
+use anyhow::Result;
+use wiretap_history::AnyHistory;
+use wiretap_history::original::Program;
+use wiretap_tools::listing::{Listing, Locksets, Style};
+use wiretap_tools::original::{Spelling, write_lockset};
 
+use super::{Status, parse};
+use crate::source::{self, AnySource, OriginalFlags};
+
+/// Print the monitors that were held before each event, a line for each event
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(disable_help_flag = true, after_help = "Example:\n  wiretap-tools lockset -h _wiretap | head")]
+pub struct Arguments {
+    #[command(flatten)]
+    source: AnySource,
+    /// Print a JSON object on each line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    flags: OriginalFlags,
+}
 
-pub fn run(_: Arguments) -> Result<Status> {
-    bail!("not written yet")
+pub fn run(Arguments { source, json, flags }: Arguments) -> Result<Status> {
+    let mut locksets = Locksets::new(if json { Style::Json } else { Style::Text }, flags.human_readable);
+    match source.open()? {
+        AnyHistory::Own(history) if !source::require_events(&history) => return Ok(Status::Undecided),
+        AnyHistory::Own(history) => {
+            let names = history.names()?;
+            let mut listing = Listing::new(&names, history.header().threads, Style::Text);
+            parse::print_lines(&history, |batch, out| locksets.write_own(batch, &mut listing, out))?;
+        }
+        AnyHistory::Original(reader) => {
+            // An acquire has no name in it.
+            let program = if flags.human_readable { flags.program(&reader)? } else { Program::default() };
+            let (spelling, mut out) = (Spelling::new(&program), parse::buffered_stdout());
+            let extent = source::read_original(reader, flags.verbose, |index, event| {
+                Ok(write_lockset(&mut locksets, &spelling, index, event, &mut out)?)
+            })?;
+            out.flush()?;
+            extent.warn_if_cut();
+        }
+    }
+    Ok(Status::Clean)
 }

@@ -179,13 +179,10 @@ impl<'a> Checker<'a> {
         let (checked, unchecked): (Vec<_>, _) =
             Claim::ALL.into_iter().partition(|claim| claim.is_decidable(self.threads, self.recorded));
         Report {
-            verdict: match ending {
-                _ if self.violations > 0 => Verdict::Violated,
-                Some(_) => Verdict::Sound,
-                None => Verdict::Cut,
-            },
+            verdict: Verdict::of(self.violations > 0, ending.is_none()),
             mode: mode_name(self.threads),
             cut: ending.is_none(),
+            first_events_only: false,
             events: has_events.then_some(self.events),
             end: is_ordered.then(|| self.position.to_string()),
             digest: is_ordered.then(|| format!("{:016x}", self.digest.value())),

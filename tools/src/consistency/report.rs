@@ -7,7 +7,7 @@ use wiretap_history::{Kind, Kinds, Threads};
 
 use super::{Reads, Violation};
 use crate::printable::write_row;
-use crate::summary::mode_name;
+use crate::summary::{count_of_events, mode_name};
 
 /// Something that a check can prove.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -72,6 +72,17 @@ pub enum Verdict {
     Cut,
 }
 
+impl Verdict {
+    /// A violation counts whether or not the history is cut.
+    pub fn of(is_violated: bool, is_cut: bool) -> Verdict {
+        match (is_violated, is_cut) {
+            (true, _) => Verdict::Violated,
+            (false, true) => Verdict::Cut,
+            (false, false) => Verdict::Sound,
+        }
+    }
+}
+
 /// The findings of a [`Checker`](super::Checker).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Report {
@@ -81,6 +92,9 @@ pub struct Report {
     pub mode: &'static str,
     /// Whether the history lacks the end of its run.
     pub cut: bool,
+    /// Whether `loggingdepth` stopped the logging before the run ended.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub first_events_only: bool,
     /// The claims that were checked.
     pub checked: Vec<Claim>,
     /// The claims that the history lacks the events or the order to decide.
@@ -108,6 +122,9 @@ impl Report {
             (Verdict::Sound, None, _) => {
                 "the file is whole; it holds only the schedule and inputs".to_owned()
             }
+            (Verdict::Sound, Some(events), _) if self.first_events_only => {
+                format!("sound for the first {events} events")
+            }
             (Verdict::Sound, ..) => "sound".to_owned(),
             (Verdict::Cut, None, _) => "cut before the run ended; undamaged as far as it goes".to_owned(),
             (Verdict::Cut, _, Some(end)) => format!("cut before the run ended; sound up to position {end}"),
@@ -127,7 +144,7 @@ impl fmt::Display for Report {
             claims.iter().try_for_each(|claim| row(label, &claim.statement()))?;
         }
         if let Some(events) = self.events {
-            row("events", &events)?;
+            row("events", &count_of_events(events, self.first_events_only))?;
         }
         if let Some(Reads { confirmed, first_seen, written_by_untraced_code: untraced }) = self.reads {
             row("reads", &format_args!("{confirmed} saw the last known value"))?;

@@ -1,5 +1,6 @@
 //! Turns events into lines of text or JSON.
 
+mod locksets;
 mod template;
 
 use std::collections::hash_map::Entry;
@@ -9,6 +10,7 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 use wiretap_history::{Batch, Kind, Names, Position, Threads};
 
+pub use locksets::Locksets;
 use template::Template;
 
 /// The form of a line.

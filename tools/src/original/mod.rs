@@ -1,10 +1,14 @@
 //! The original agent's histories, and its tool's ways of showing them.
 
-use std::path::Path;
+mod check;
+mod counter;
+mod export;
+mod haskell;
+mod listing;
+mod spelling;
 
-use anyhow::{Result, bail};
-
-/// Writes the history at `history`, a file or its folder, into `folder` in the original agent's layout.
-pub fn export(_history: &Path, _folder: &Path) -> Result<()> {
-    bail!("not written yet")
-}
+pub use check::{Checker, Finding};
+pub use counter::Counter;
+pub use export::export;
+pub use listing::{write_json, write_lockset};
+pub use spelling::Spelling;
