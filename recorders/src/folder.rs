@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use rustix::fs::{FlockOperation, OFlags, flock};
-use wiretap_history::{FILE_NAME, History, Note, TestState};
+use wiretap_history::{FILE_NAME, History, Note, TestState, original};
 
 /// Lists Wiretap's own files, a line each. The live run holds a lock on it.
 pub const MANIFEST: &str = ".wiretap-files";
@@ -184,10 +184,15 @@ impl Claim {
 
 fn ended_well(history: &Path) -> bool {
     let is_failure = |note: &Note| matches!(note, Note::Test { state: TestState::Failed, .. });
-    History::open(history).is_ok_and(|history| {
-        history.ending().is_some_and(|ending| ending.status == Some(0))
-            && history.notes().is_ok_and(|notes| !notes.iter().any(is_failure))
-    })
+    let is_whole_original =
+        || original::Reader::open(history).is_ok() && !original::unfinished_mark(history).exists();
+    History::open(history).map_or_else(
+        |_| is_whole_original(),
+        |history| {
+            history.ending().is_some_and(|ending| ending.status == Some(0))
+                && history.notes().is_ok_and(|notes| !notes.iter().any(is_failure))
+        },
+    )
 }
 
 #[cfg(test)]

@@ -1,35 +1,18 @@
 //! The text tables of the output folder. An entry's id is its line number, counted from 0.
 
-use std::fmt::Write as _;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use wiretap_history::Class;
+use wiretap_history::{Class, TABLES};
 use wiretap_recorders::Folder;
 use wiretap_recorders::rows::{ClassSource, Row};
 
 use super::catalog::Extras;
 
 /// Appends one class's lines.
-type Lines = fn(&Class, &Extras, &mut String);
-
-/// Users can choose other places for the first four.
-const TABLES: [(&str, Lines); 6] = [
-    ("classes.txt", |class, _, out| {
-        out.extend(class.traced.then_some([class.name(), "\n"]).into_iter().flatten())
-    }),
-    ("methods.txt", |class, _, out| members(class, &class.methods, out)),
-    ("fields.txt", |class, _, out| members(class, &class.fields, out)),
-    ("instructions.txt", |class, _, out| instructions(class, out)),
-    ("signatures.txt", |_, extras, out| out.push_str(&extras.signatures)),
-    (ClassSource::FILE, |class, extras, out| {
-        out.extend(
-            extras.source.clone().map(|source| ClassSource { class: class.name().into(), source }.to_line()),
-        );
-    }),
-];
+type Lines = Box<dyn Fn(&Class, &Extras, &mut String) + Send>;
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -39,15 +22,22 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn create(folder: &Folder, chosen: &[Option<PathBuf>; 4]) -> io::Result<Tables> {
-        let mut files = Vec::new();
-        for (index, (name, lines)) in TABLES.into_iter().enumerate() {
-            let mut file = folder.create_or(name, chosen.get(index).and_then(Option::as_deref))?;
-            if name == ClassSource::FILE {
-                file.write_all(ClassSource::heading().as_bytes())?;
-            }
-            files.push((file, lines));
+    /// `chosen` has the user's places for the history's own tables.
+    pub fn create(folder: &Folder, chosen: &[Option<PathBuf>; TABLES.len()]) -> io::Result<Tables> {
+        let mut files: Vec<(File, Lines)> = Vec::new();
+        for ((name, lines), chosen) in TABLES.into_iter().zip(chosen) {
+            files.push((
+                folder.create_or(name, chosen.as_deref())?,
+                Box::new(move |class, _, out| lines(class, out)),
+            ));
         }
+        files.push((
+            folder.create("signatures.txt")?,
+            Box::new(|_, extras, out| out.push_str(&extras.signatures)),
+        ));
+        let mut sources = folder.create(ClassSource::FILE)?;
+        sources.write_all(ClassSource::heading().as_bytes())?;
+        files.push((sources, Box::new(source)));
         Ok(Tables { files, text: String::new() })
     }
 
@@ -68,16 +58,8 @@ impl Tables {
     }
 }
 
-fn members(class: &Class, members: &[wiretap_history::Member], out: &mut String) {
-    for member in members {
-        class.spell(member, out);
-        out.push('\n');
-    }
-}
-
-fn instructions(class: &Class, out: &mut String) {
-    for site in &class.sites {
-        class.spell(&class.methods[usize::from(site.method)], out);
-        _ = writeln!(out, "!{}", site.offset);
-    }
+fn source(class: &Class, extras: &Extras, out: &mut String) {
+    out.extend(
+        extras.source.clone().map(|source| ClassSource { class: class.name().into(), source }.to_line()),
+    );
 }

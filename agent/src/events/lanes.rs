@@ -252,6 +252,14 @@ impl Lanes {
         cursor
     }
 
+    /// Delivers what the shared lane holds, so that a kill does not lose it. No thread may have the token.
+    pub fn flush_idle(&self) {
+        let is_empty = |open: &OpenLane| length_at(&open.lane.next_tag, &open.buffer.tags) == 0;
+        if !is_empty(&self.state.lock().open[&NOBODY]) {
+            self.flush(NOBODY);
+        }
+    }
+
     /// Delivers the last events of the calling thread, which is ending, and frees its lane.
     pub fn close(&self, java_id: i64) {
         let mut state = self.state.lock();

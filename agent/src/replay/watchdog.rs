@@ -77,6 +77,7 @@ impl Survey {
         }
         let (output, point) = (&agent().output, points(env));
         let progress = Progress { activity: token.activity, points: point };
+        agent().lanes.as_ref().filter(|_| token.holder.is_none()).inspect(|lanes| lanes.flush_idle());
         if point != self.progress.points {
             output.note(&Note::Progress(point));
         }

@@ -13,7 +13,8 @@ const POOL_RESERVE: usize = 256;
 pub enum Probe {
     FirstEntry,
     FirstEntryOn,
-    SetCallSite,
+    Calls,
+    Leaves,
     Called,
     LookedUp,
     SetAllocationSite,
@@ -105,8 +106,9 @@ impl Probe {
         let (name, parameters, result): (_, &[&str], _) = match self {
             Probe::FirstEntry => ("firstEntry", &["I"], "V"),
             Probe::FirstEntryOn => ("firstEntry", &[OBJECT, "I"], "V"),
-            Probe::SetCallSite => ("setCallSite", &["I"], "V"),
-            Probe::Called => ("called", &["I"], "I"),
+            Probe::Calls => ("calls", &["JI"], "V"),
+            Probe::Leaves => ("leaves", &["J"], "V"),
+            Probe::Called => ("called", &["I"], "J"),
             Probe::LookedUp => ("lookedUp", &[OBJECT, "I"], "V"),
             Probe::SetAllocationSite => ("setAllocationSite", &["I"], "V"),
             Probe::TakeAllocationSite => ("takeAllocationSite", &[], "I"),

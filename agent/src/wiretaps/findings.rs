@@ -2,7 +2,7 @@
 
 use wiretap_bytecode::descriptor::{Signature, slots};
 use wiretap_bytecode::op::*;
-use wiretap_bytecode::{Instruction, Result, Slot};
+use wiretap_bytecode::{AddedLocals, Instruction, Result, Slot};
 use wiretap_history::{SiteId, ValueType};
 
 use super::assembler::{Probe, Width};
@@ -50,8 +50,8 @@ impl MethodTap<'_, '_, '_, '_> {
         self.wanted.facts && self.method.name == b"<init>" && self.class.file.superclass.is_some()
     }
 
-    pub fn added_locals(&self) -> u16 {
-        u16::from(self.keeps_call_site()) + u16::from(self.keeps_allocation_site())
+    pub fn added_locals(&self) -> AddedLocals {
+        AddedLocals { longs: self.keeps_call_site().into(), ints: self.keeps_allocation_site().into() }
     }
 
     fn call_site_local(&self) -> u16 {
@@ -59,7 +59,7 @@ impl MethodTap<'_, '_, '_, '_> {
     }
 
     fn allocation_site_local(&self) -> u16 {
-        self.code.max_locals.saturating_add(self.keeps_call_site().into())
+        self.code.max_locals.saturating_add(2 * u16::from(self.keeps_call_site()))
     }
 
     pub fn findings_at_entry(&mut self) -> Result<Vec<u8>> {
@@ -70,7 +70,7 @@ impl MethodTap<'_, '_, '_, '_> {
         if self.wanted.edges {
             assembler.begin(&[]).int(id).call(Probe::Called)?;
             code.extend(
-                if keeps_call_site { assembler.local(ISTORE, call_site) } else { assembler.ops(&[POP]) }
+                if keeps_call_site { assembler.local(LSTORE, call_site) } else { assembler.ops(&[POP2]) }
                     .code(),
             );
         }
@@ -98,7 +98,7 @@ impl MethodTap<'_, '_, '_, '_> {
     pub fn findings_at_exit(&mut self) -> Result<Vec<u8>> {
         let local = self.call_site_local();
         Ok(match self.keeps_call_site() {
-            true => self.class.assembler.begin(&[]).local(ILOAD, local).call(Probe::SetCallSite)?.to_vec(),
+            true => self.class.assembler.begin(&[]).local(LLOAD, local).call(Probe::Leaves)?.to_vec(),
             false => Vec::new(),
         })
     }
@@ -123,9 +123,10 @@ impl MethodTap<'_, '_, '_, '_> {
         if !self.wanted.edges && !returns_object {
             return Ok(());
         }
-        let (site, assembler) = (self.call_site(instruction)?, &mut self.class.assembler);
+        let (site, local) = (self.call_site(instruction)?, self.call_site_local());
+        let assembler = &mut self.class.assembler;
         if self.wanted.edges {
-            around.before.extend(assembler.begin(&[]).int(site + 1).call(Probe::SetCallSite)?);
+            around.before.extend(assembler.begin(&[]).local(LLOAD, local).int(site + 1).call(Probe::Calls)?);
             if (called.owner, called.name) == (b"java/lang/Class", b"forName") {
                 around.after.extend(assembler.begin(&[DUP]).int(site).call(Probe::LookedUp)?);
             }

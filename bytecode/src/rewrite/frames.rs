@@ -2,6 +2,7 @@
 
 use std::iter::{once, repeat_n};
 
+use super::AddedLocals;
 use super::constants::NewConstants;
 use super::layout::Layout;
 use super::relocation::Relocation;
@@ -19,20 +20,20 @@ pub(super) struct FrameWriter<'w, R> {
     count: u16,
     /// The position that a delta of 0 would give the next frame.
     base: u16,
-    added: Option<AddedLocals>,
+    added: Option<Extension>,
 }
 
-/// `int` locals that every frame gets after the method's own.
-struct AddedLocals {
+/// The locals that every frame gets after the method's own.
+struct Extension {
     first: u16,
-    count: u16,
+    added: AddedLocals,
     /// The method's own locals at the latest frame, as tags and operands.
     declared: Vec<(u8, Option<u16>)>,
     /// Whether a frame has listed the added ones. Those that follow can then say that nothing has changed.
     are_listed: bool,
 }
 
-impl AddedLocals {
+impl Extension {
     /// The encoded locals of the next frame, if they must be spelled out.
     fn after(&mut self, change: Locals) -> Result<Option<(u16, Vec<u8>)>> {
         match change {
@@ -51,7 +52,8 @@ impl AddedLocals {
             .iter()
             .copied()
             .chain(unused)
-            .chain(repeat_n((item::INTEGER, None), self.count.into()))
+            .chain(repeat_n((item::LONG, None), self.added.longs.into()))
+            .chain(repeat_n((item::INTEGER, None), self.added.ints.into()))
             .collect();
         let bytes = all
             .iter()
@@ -67,19 +69,19 @@ impl<'w, R: Relocation> FrameWriter<'w, R> {
         Self { out, relocation, count_at, count: 0, base: 0, added: None }
     }
 
-    /// Gives every frame from here on `count` more locals, from the slot `first`.
+    /// Gives every frame from here on more locals, from the slot `first`.
     pub fn add_locals<'a>(
         &mut self,
         class: &ClassFile<'a>,
         method: &Member<'a>,
         first: u16,
-        count: u16,
+        added: AddedLocals,
         constants: &mut NewConstants,
     ) -> Result<()> {
         let mut bytes = Vec::new();
         let declared =
             encode(&Types::at_entry(class, method)?.declared, constants, &mut bytes)?.iter().collect();
-        self.added = Some(AddedLocals { first, count, declared, are_listed: false });
+        self.added = Some(Extension { first, added, declared, are_listed: false });
         Ok(())
     }
 

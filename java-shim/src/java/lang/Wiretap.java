@@ -104,15 +104,21 @@ public final class Wiretap {
     if (object != null) WiretapFacts.returned(object, site);
   }
 
-  @ForceInline @Hidden
-  public static void setCallSite(int site) {
-    WiretapCalls.setCallSite(site);
+  /** Counts a call, and returns what the two probes below need. As with {@link #firstEntry(int)}, C1 must not inline this. */
+  @Hidden
+  public static long called(int method) {
+    return WiretapCalls.count(method);
   }
 
-  /** Counts a call, and returns its site. As with {@link #firstEntry(int)}, C1 must not inline this. */
-  @Hidden
-  public static int called(int method) {
-    return WiretapCalls.count(method);
+  /** There is one of these at each call, so it spares the compilers a level of inlining. */
+  @ForceInline @Hidden
+  public static void calls(long entry, int site) {
+    WiretapCalls.U.putInt(null, WiretapCalls.SLOTS + (int) entry, site);
+  }
+
+  @ForceInline @Hidden
+  public static void leaves(long entry) {
+    WiretapCalls.U.putInt(null, WiretapCalls.SLOTS + (int) entry, (int) (entry >>> 32));
   }
 
   @ForceInline @Hidden

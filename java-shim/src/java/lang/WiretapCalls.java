@@ -12,7 +12,7 @@ import wiretap.jdk.Unsafe;
  * {@code findings/memory.rs}. A site is stored as its id plus 1, so that a fresh slot names none.
  */
 final class WiretapCalls {
-  private static final Unsafe U = Unsafe.getUnsafe();
+  static final Unsafe U = Unsafe.getUnsafe();
 
   private static final int CALL_SITE = 0;
   private static final int ALLOCATION_SITE = 4;
@@ -22,7 +22,7 @@ final class WiretapCalls {
   private static final int ENTRY_SHIFT = 4;
   private static final int COUNT = 8;
 
-  private static final long SLOTS = setting("slots");
+  static final long SLOTS = setting("slots");
   private static final long SLOT_MASK = setting("slot count") - 1;
   private static final long THREAD_ID = setting("thread id offset");
 
@@ -34,11 +34,6 @@ final class WiretapCalls {
   @ForceInline @Hidden
   private static long slot() {
     return SLOTS + ((U.getLong(Thread.currentThread(), THREAD_ID) & SLOT_MASK) << SLOT_SHIFT);
-  }
-
-  @ForceInline @Hidden
-  static void setCallSite(int site) {
-    U.putInt(null, slot() + CALL_SITE, site);
   }
 
   @ForceInline @Hidden
@@ -54,16 +49,16 @@ final class WiretapCalls {
     return site;
   }
 
-  /** Counts a call of the method, and returns its site. The index must be that of the agent's {@code home}. */
+  /** Counts a call of the method, and returns its site above the slot's offset. The index is the agent's {@code home}. */
   @ForceInline @Hidden
-  static int count(int method) {
+  static long count(int method) {
     long slot = slot();
     int site = U.getInt(null, slot + CALL_SITE);
     long index = (site + method * 0x9e3779b1) & U.getInt(null, slot + TABLE_MASK);
     long entry = NO_TABLE + U.getLong(null, slot + TABLE) + (index << ENTRY_SHIFT);
     if (U.getLong(null, entry) == key(site, method)) U.putLong(null, entry + COUNT, U.getLong(null, entry + COUNT) + 1);
     else search(slot, site, method, index);
-    return site;
+    return (long) site << 32 | slot - SLOTS;
   }
 
   @ForceInline @Hidden
