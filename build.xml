@@ -7,7 +7,7 @@
   <property name="cargo.target" location="${env.CARGO_TARGET_DIR}"/>
   <property name="build" location="build"/>
 
-  <target name="build" description="Leave the agent and wiretap-tools in build/">
+  <target name="build" description="Leave the agent, wiretap.jar and wiretap-tools in build/">
     <exec executable="cargo" failonerror="true">
       <arg line="build --release --target-dir"/>
       <arg file="${cargo.target}"/>
@@ -20,9 +20,14 @@
       <fileset dir="${cargo.target}/release" includes="libwiretap.so libwiretap.dylib wiretap-tools"/>
     </copy>
     <chmod file="${build}/wiretap-tools" perm="+x"/>
+    <apply executable="${basedir}/java-shim/launcher/pack" failonerror="true">
+      <fileset dir="${build}" includes="libwiretap.*"/>
+      <srcfile/>
+      <arg file="${build}/wiretap.jar"/>
+    </apply>
   </target>
 
-  <!-- The agent's build script lints java-shim/. The cases in tests/cases do odd things on purpose. -->
+  <!-- The agent's build script and launcher/pack lint java-shim/. The cases in tests/cases do odd things on purpose. -->
   <target name="lint" description="Compile the project's Java with every warning an error">
     <property name="lint.classes" location="${cargo.target}/java-lint"/>
     <delete dir="${lint.classes}"/>

@@ -96,6 +96,17 @@ pub fn option_words(value: &OsStr) -> impl Iterator<Item = OptionWord<'_>> {
     })
 }
 
+/// How to write `option` in one of the [`OPTION_VARIABLES`].
+pub fn option_spelling(option: &[u8]) -> Vec<u8> {
+    // There are no escapes, but each kind of quote protects the other.
+    let spell = |&byte: &u8| match byte {
+        b'"' => vec![b'\'', byte, b'\''],
+        _ if byte == b'\'' || separates_options(byte) => vec![b'"', byte, b'"'],
+        _ => vec![byte],
+    };
+    option.iter().flat_map(spell).collect()
+}
+
 /// C's `isspace`, which unlike Rust's counts the vertical tab.
 pub fn separates_options(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
