@@ -1,14 +1,15 @@
 //! The agent and the command under test.
 
-use std::env;
 use std::env::consts::DLL_SUFFIX;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::paths::{repository, target_dir};
+use crate::paths::{files_under, repository, target_dir};
+use crate::{Jdk, Run};
 
 /// The two files that a build of Wiretap consists of.
 #[derive(Debug)]
@@ -42,6 +43,22 @@ impl Product {
     pub fn agent_flag(&self, options: &str) -> String {
         let separator = if options.is_empty() { "" } else { "=" };
         format!("-agentpath:{}{separator}{options}", self.agent.display())
+    }
+
+    /// `wiretap.jar` around the current build's agent, packed anew only if that or the launcher has changed.
+    pub fn current_jar() -> Result<&'static Path> {
+        static JAR: LazyLock<Result<PathBuf>> = LazyLock::new(|| Product::current()?.pack());
+        JAR.as_deref().map_err(|error| anyhow!("{error:#}"))
+    }
+
+    fn pack(&self) -> Result<PathBuf> {
+        let (launcher, jar) =
+            (repository().join("java-shim/launcher"), self.agent.with_file_name("wiretap.jar"));
+        let modified = |file: &PathBuf| fs::metadata(file).and_then(|found| found.modified()).ok();
+        if files_under(&launcher)?.iter().chain([&self.agent]).map(modified).max() >= Some(modified(&jar)) {
+            Jdk::primary().command(launcher.join("pack")).args([&self.agent, &jar]).succeed()?;
+        }
+        Ok(jar)
     }
 
     /// Cargo builds no `cdylib` for a test, so we ask for the build that users make.

@@ -1,0 +1,8 @@
+import org.junit.Test;
+
+public class WestTest {
+    @Test
+    public void meets() throws Exception {
+        Meeting.attend("West");
+    }
+}

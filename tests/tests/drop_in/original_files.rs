@@ -1,0 +1,102 @@
+//! The original's command line gives the original's files. The expectations follow from its formats and `javap -c`.
+
+use std::fs;
+
+use anyhow::Result;
+use wiretap_tests::{Jdk, Run, Sandbox};
+
+use crate::{jar_flag, java, set_up};
+
+/// Runs `Orchard` as the original's users do, with the recorder's name for the output folder.
+fn run_under(recorder: &str) -> Result<Sandbox<'static>> {
+    let (sandbox, program) = set_up(&Jdk::all()[0], "drop_in/Orchard")?;
+    let [recorder, folder] = ["recorder", "outfolder"].map(|key| format!("-Dwiretap.{key}={recorder}"));
+    java(&sandbox, &["-noverify", &jar_flag()?, &recorder, &folder], &program).succeed()?;
+    Ok(sandbox)
+}
+
+/// A thread's trace by name: `>` and `<` with an instruction before and after a call, or an entered method.
+fn trace(sandbox: &Sandbox, thread: u32) -> Result<Vec<String>> {
+    let methods = sandbox.lines("PointsTo/methods.txt")?;
+    let instructions = sandbox.lines("PointsTo/instructions.txt")?;
+    let records = fs::read(sandbox.path(format!("PointsTo/pointsto/{thread}.bin")))?;
+    let name = |record: &[u8]| {
+        let (mark, names) =
+            [("> ", &instructions), ("< ", &instructions), ("", &methods)][record[0] as usize];
+        Ok(format!("{mark}{}", names[u32::from_be_bytes(record[1..].try_into()?) as usize]))
+    };
+    records.chunks(5).map(name).collect()
+}
+
+fn lines(text: &str) -> Vec<String> {
+    text.trim()
+        .lines()
+        .map(|line| line.trim().replace("MAIN", "Orchard.main:([Ljava/lang/String;)V"))
+        .collect()
+}
+
+#[test]
+fn reachable_has_each_method_once_in_order_of_first_entry() -> Result<()> {
+    let sandbox = run_under("ReachableMethods")?;
+    let expected = "
+        Orchard.<clinit>:()V
+        Orchard$Tree.<init>:()V
+        MAIN
+        Orchard$Pear.<init>:()V
+        Orchard$Pear.fruit:()I
+        Orchard$Tree.fruit:()I
+        Orchard$Pear.toString:()Ljava/lang/String;
+        Orchard$Picker.<init>:()V
+        Orchard$Picker.run:()V";
+    assert_eq!(sandbox.lines("ReachableMethods/reachable.txt")?, lines(expected));
+    assert!(sandbox.lines("ReachableMethods/methods.txt")?.contains(&"Orchard.fell:()V".to_owned()));
+    Ok(())
+}
+
+#[test]
+fn points_to_has_each_threads_calls_and_entries() -> Result<()> {
+    let sandbox = run_under("PointsTo")?;
+    let main = "
+        Orchard.<clinit>:()V
+          > Orchard.<clinit>:()V!4
+            Orchard$Tree.<init>:()V
+              > Orchard$Tree.<init>:()V!1
+              < Orchard$Tree.<init>:()V!1
+          < Orchard.<clinit>:()V!4
+        MAIN
+          > MAIN!4
+            Orchard$Pear.<init>:()V
+              > Orchard$Pear.<init>:()V!1
+                Orchard$Tree.<init>:()V
+                  > Orchard$Tree.<init>:()V!1
+                  < Orchard$Tree.<init>:()V!1
+              < Orchard$Pear.<init>:()V!1
+          < MAIN!4
+          > MAIN!9
+            Orchard$Pear.fruit:()I
+              > Orchard$Pear.fruit:()I!1
+                Orchard$Tree.fruit:()I
+              < Orchard$Pear.fruit:()I!1
+          < MAIN!9
+          > MAIN!14
+            Orchard$Pear.toString:()Ljava/lang/String;
+              > Orchard$Pear.toString:()Ljava/lang/String;!4
+              < Orchard$Pear.toString:()Ljava/lang/String;!4
+          < MAIN!14
+          > MAIN!26
+            Orchard$Picker.<init>:()V
+              > Orchard$Picker.<init>:()V!1
+              < Orchard$Picker.<init>:()V!1
+          < MAIN!26
+          > MAIN!31
+          < MAIN!31
+          > MAIN!35
+          < MAIN!35";
+    let picker = "
+        Orchard$Picker.run:()V
+          > Orchard$Picker.run:()V!3
+            Orchard$Tree.fruit:()I
+          < Orchard$Picker.run:()V!3";
+    assert_eq!([trace(&sandbox, 0)?, trace(&sandbox, 1)?], [lines(main), lines(picker)]);
+    Ok(())
+}
