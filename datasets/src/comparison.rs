@@ -176,7 +176,9 @@ impl Comparison {
         let mut claimed = FxHashSet::default();
         for caller in traced() {
             let calls = graph.calls_of(caller).filter(|&(_, callee)| is_judged(callee));
-            claimed.extend(calls.map(|(at, callee)| (names[caller], at.filter(|_| rules.by_site), names[callee])));
+            claimed.extend(
+                calls.map(|(at, callee)| (names[caller], at.filter(|_| rules.by_site), names[callee])),
+            );
         }
         let seen = distinct(truth.edges(), rules);
         let confirmed = claimed.iter().filter(|key| seen.contains_key(key)).count();
@@ -192,7 +194,11 @@ impl Comparison {
     }
 
     /// Notes which of the edges are held, and returns their number.
-    fn look_for(&mut self, edges: &BTreeMap<Key, &Edge>, mut is_held: impl FnMut(Key, &Edge) -> bool) -> usize {
+    fn look_for(
+        &mut self,
+        edges: &BTreeMap<Key, &Edge>,
+        mut is_held: impl FnMut(Key, &Edge) -> bool,
+    ) -> usize {
         for (&key, edge) in edges {
             let tally = self.kinds.entry(kind(edge)).or_default();
             tally.expected += 1;
@@ -298,7 +304,8 @@ mod tests {
 
     /// The edges that are expected, found, claimed and confirmed.
     fn score(edges: &[(&str, u32, &str)], rules: Rules) -> [usize; 4] {
-        let line = |(from, offset, to): &(&str, u32, &str)| format!("{},{offset},{}\n", method(from), method(to));
+        let line =
+            |(from, offset, to): &(&str, u32, &str)| format!("{},{offset},{}\n", method(from), method(to));
         let graph = Graph::parse(String::from_iter(edges.iter().map(line)).as_bytes()).unwrap();
         let score = Comparison::with_graph(&run(), &graph, rules).edges.unwrap();
         [score.expected, score.found, score.claimed, score.confirmed]
@@ -326,7 +333,8 @@ mod tests {
 
     #[test]
     fn sites_are_told_apart_on_request() {
-        let edges = [("A.main", 1, "A.f"), ("A.main", 9, "java/Sort.step"), ("java/Sort.step", 0, "A.compare")];
+        let edges =
+            [("A.main", 1, "A.f"), ("A.main", 9, "java/Sort.step"), ("java/Sort.step", 0, "A.compare")];
         assert_eq!(score(&edges, Rules::default()), [2, 2, 1, 1]);
         assert_eq!(score(&edges, Rules { by_site: true, ..Rules::default() }), [3, 1, 1, 1]);
     }

@@ -26,6 +26,8 @@ impl Output {
 
     pub fn write(&self, name: &str, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let mut file = BufWriter::new(self.0.create(name)?);
-        content(&mut file).and_then(|()| file.flush()).with_context(|| cannot_write(&self.0.path().join(name)))
+        content(&mut file)
+            .and_then(|()| file.flush())
+            .with_context(|| cannot_write(&self.0.path().join(name)))
     }
 }

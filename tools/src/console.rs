@@ -28,8 +28,17 @@ pub fn tell(message: impl Display) {
 
 /// A bar that is drawn only if stderr is a terminal, and erased when it is dropped.
 pub fn progress(events: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {percent}% of {human_len} events, {eta} left");
-    ProgressBar::new(events)
+    bar(events, "{wide_bar} {percent}% of {human_len} events, {eta} left")
+}
+
+/// The same for a batch, in steps of this name.
+pub fn batch_progress(steps: usize, name: &'static str) -> ProgressBar {
+    bar(steps as u64, "{wide_bar} {pos} of {len} {prefix}, {eta} left").with_prefix(name)
+}
+
+fn bar(length: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template);
+    ProgressBar::new(length)
         .with_style(style.expect("the template is valid"))
         .with_finish(ProgressFinish::AndClear)
 }

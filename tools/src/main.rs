@@ -10,7 +10,10 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{Status, agent_path, check, count, info, lockset, parse, record, replay, size};
+use commands::{
+    Status, agent_path, check, collect, count, diff, export, info, lockset, merge, parse, record, replay,
+    size,
+};
 
 #[derive(Parser)]
 #[command(
@@ -33,7 +36,13 @@ enum Command {
     Check(check::Arguments),
     Size(size::Arguments),
     Lockset(lockset::Arguments),
+    Collect(collect::Arguments),
+    Export(export::Arguments),
+    Merge(merge::Arguments),
+    Diff(diff::Arguments),
     AgentPath(agent_path::Arguments),
+    #[command(name = recording::batch::WORKER_COMMAND, hide = true)]
+    Worker(collect::WorkerArguments),
 }
 
 fn main() -> ExitCode {
@@ -56,14 +65,19 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Size(arguments) => size::run(arguments),
         Command::Lockset(arguments) => lockset::run(arguments),
+        Command::Collect(arguments) => collect::run(arguments),
+        Command::Export(arguments) => export::run(arguments),
+        Command::Merge(arguments) => merge::run(arguments),
+        Command::Diff(arguments) => diff::run(arguments),
         Command::AgentPath(arguments) => agent_path::run(arguments),
+        Command::Worker(arguments) => collect::work(arguments),
     };
     match outcome {
         Ok(status) => status.into(),
         Err(error) if error.downcast_ref().is_some_and(console::is_reader_gone) => Status::Clean.into(),
         Err(error) => {
             console::tell(format_args!("{error:#}"));
-            failure.into()
+            if error.is::<recording::NotRecorded>() { Status::Undecided } else { failure }.into()
         }
     }
 }

@@ -21,14 +21,18 @@ pub fn entries(args: &[String], directory: &Path) -> Vec<PathBuf> {
     if paths.is_empty() {
         paths.push(env::var("CLASSPATH").unwrap_or_default());
     }
-    let added = words.iter().filter_map(|word| AGENT_OR_BOOT.iter().find_map(|start| word.strip_prefix(start)));
+    let added =
+        words.iter().filter_map(|word| AGENT_OR_BOOT.iter().find_map(|start| word.strip_prefix(start)));
     paths.extend(added.filter_map(|value| value.split('=').next().map(Into::into)));
     paths.iter().flat_map(|path| path.split(':')).map(|entry| directory.join(entry)).collect()
 }
 
 /// The words of an `@file` are split at spaces, even inside quotes.
 fn with_argument_files(args: &[String], directory: &Path) -> Vec<String> {
-    let words = |arg: &String| match arg.strip_prefix('@').map(|file| fs::read_to_string(directory.join(file))) {
+    let words = |arg: &String| match arg
+        .strip_prefix('@')
+        .map(|file| fs::read_to_string(directory.join(file)))
+    {
         Some(Ok(text)) => text.split_whitespace().map(|word| word.trim_matches(['"', '\'']).into()).collect(),
         _ => vec![arg.clone()],
     };
@@ -43,7 +47,11 @@ mod tests {
     fn every_way_to_name_code_is_found() {
         let top = tempfile::tempdir().unwrap();
         fs::write(top.path().join("options"), "-cp\n\"a:lib/*\"").unwrap();
-        let args = ["@options", "--module-path=m", "-javaagent:g.jar=x", "-jar", "/b.jar", "c"].map(String::from);
-        assert_eq!(entries(&args, top.path()), ["a", "lib/*", "/b.jar", "m", "g.jar"].map(|it| top.path().join(it)));
+        let args =
+            ["@options", "--module-path=m", "-javaagent:g.jar=x", "-jar", "/b.jar", "c"].map(String::from);
+        assert_eq!(
+            entries(&args, top.path()),
+            ["a", "lib/*", "/b.jar", "m", "g.jar"].map(|it| top.path().join(it))
+        );
     }
 }

@@ -70,7 +70,8 @@ impl Digests {
     /// taken after the run, as such a file may be the program's output.
     pub fn of_files_used(&mut self, program: &Program, results: &Path) -> u64 {
         let named = program.directory.iter().flat_map(|directory| {
-            let values = program.args.iter().map(|arg| arg.split_once('=').map_or(&**arg, |(_, value)| value));
+            let values =
+                program.args.iter().map(|arg| arg.split_once('=').map_or(&**arg, |(_, value)| value));
             values.map(|value| directory.join(value.trim_start_matches('@')))
         });
         let sources = read_table::<ClassSource>(results).ok().flatten().unwrap_or_default();
@@ -107,7 +108,8 @@ impl Digests {
 
     /// `above` are the folders on the way here, to which a link may lead back.
     fn add_folder(&self, folder: &Path, reach: Reach, above: &mut Vec<(u64, u64)>, hasher: &mut XxHash64) {
-        let Some(this) = identity(folder).filter(|it| Some(*it) != self.results && !above.contains(it)) else {
+        let Some(this) = identity(folder).filter(|it| Some(*it) != self.results && !above.contains(it))
+        else {
             return;
         };
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
@@ -143,7 +145,8 @@ fn add_file(path: &Path, hasher: &mut XxHash64) {
 /// The version in the `release` file of a launcher's JDK. JDK 8 may keep its launcher a level deeper, in `jre`.
 pub fn java_version(java: &Path) -> Option<String> {
     let java = java.canonicalize().ok()?;
-    let release = java.ancestors().skip(2).take(2).find_map(|home| fs::read_to_string(home.join("release")).ok())?;
+    let release =
+        java.ancestors().skip(2).take(2).find_map(|home| fs::read_to_string(home.join("release")).ok())?;
     let value = |key| release.lines().find_map(|line| line.strip_prefix(key));
     Some(value("JAVA_RUNTIME_VERSION=").or_else(|| value("JAVA_VERSION="))?.trim_matches('"').into())
 }

@@ -57,7 +57,9 @@ impl Store {
             "{} was not written by Wiretap; move it, or give --out another folder",
             programs.display()
         );
-        fs::create_dir_all(&programs).and_then(|()| fs::write(mark, "")).with_context(|| cannot_write(path))?;
+        fs::create_dir_all(&programs)
+            .and_then(|()| fs::write(mark, ""))
+            .with_context(|| cannot_write(path))?;
         Ok(Store { folder: path::absolute(path)? })
     }
 
@@ -123,7 +125,8 @@ impl Slot {
     }
 
     fn replace(&self, content: &[u8]) -> Result<()> {
-        let written = self.file.write_all_at(content, 0).and_then(|()| self.file.set_len(content.len() as u64));
+        let written =
+            self.file.write_all_at(content, 0).and_then(|()| self.file.set_len(content.len() as u64));
         written.with_context(|| cannot_write(&self.path))
     }
 }
@@ -141,7 +144,8 @@ mod tests {
         let long = "é".repeat(200);
         let names = ["..", ".", "../x", "/x", "%2Fx", MARK, &long, &format!("{long}2")];
         let slots = names.map(|name| store.take(name).unwrap().unwrap());
-        let folders: BTreeSet<_> = names.iter().map(|name| store.folder_of(name).canonicalize().unwrap()).collect();
+        let folders: BTreeSet<_> =
+            names.iter().map(|name| store.folder_of(name).canonicalize().unwrap()).collect();
         assert_eq!(folders.len(), slots.len());
         assert!(folders.iter().all(|folder| folder.parent().unwrap().ends_with(PROGRAMS)));
         assert!(store.take("..").unwrap().is_none());

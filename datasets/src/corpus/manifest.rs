@@ -87,7 +87,9 @@ impl Manifest {
     }
 
     fn parts(&self) -> impl Iterator<Item = Part<'_>> {
-        iter::successors(Some(self.part_at(0)), |part| (part.end < self.text.len()).then(|| self.part_at(part.end)))
+        iter::successors(Some(self.part_at(0)), |part| {
+            (part.end < self.text.len()).then(|| self.part_at(part.end))
+        })
     }
 
     /// The text up to the next table. What looks like one may be inside a string of several lines.
@@ -157,13 +159,17 @@ impl Part<'_> {
             Ok((name, settings.java()?))
         })?;
         let args = self.check(entry.args, |args| {
-            ensure!(!args.is_empty(), "'args' is empty; it is what follows java, as in [\"-jar\", \"app.jar\"]");
+            ensure!(
+                !args.is_empty(),
+                "'args' is empty; it is what follows java, as in [\"-jar\", \"app.jar\"]"
+            );
             ensure!(args[0] != "java", "'args' is what follows java, so leave out \"java\"");
             ensure!(args.iter().all(|arg| !arg.contains('\0')), "an argument cannot hold a NUL");
             Ok(args)
         })?;
         let directory = entry.directory.map(|path| self.existing(path, "folder", Path::is_dir));
-        let stdin = entry.stdin.map(|path| self.existing(path, "file", |path| path.exists() && !path.is_dir()));
+        let stdin =
+            entry.stdin.map(|path| self.existing(path, "file", |path| path.exists() && !path.is_dir()));
         let inputs = entry.inputs.into_iter().map(|path| self.existing(path, "file or folder", Path::exists));
         Ok(Program {
             name,
@@ -195,7 +201,8 @@ mod tests {
 
     #[test]
     fn keys_at_the_top_hold_for_programs_without_their_own() {
-        let text = format!("timeout = 2\nmemory = '1G'\n{GOOD}[[program]]\nname = 'b'\nargs = ['B']\ntimeout = 0.5");
+        let text =
+            format!("timeout = 2\nmemory = '1G'\n{GOOD}[[program]]\nname = 'b'\nargs = ['B']\ntimeout = 0.5");
         let limits = programs(&text).unwrap().into_iter().map(|it| (it.timeout.as_millis(), it.memory));
         assert_eq!(Vec::from_iter(limits), [(2000, Some(1 << 30)), (500, Some(1 << 30))]);
     }

@@ -92,7 +92,8 @@ impl Corpus {
 /// The launcher of the JDK at `path`, which may also be the launcher itself.
 pub fn launcher(path: &Path) -> Result<PathBuf> {
     let java = if path.is_dir() { path.join("bin/java") } else { path.to_owned() };
-    let is_program = java.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0);
+    let is_program =
+        java.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0);
     ensure!(is_program, "{} is neither a JDK nor its bin/java", path.display());
     Ok(path::absolute(java)?)
 }

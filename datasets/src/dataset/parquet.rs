@@ -49,7 +49,8 @@ impl TableWriter {
             Type::Real => format!("optional double {name};"),
             Type::Instant => format!("optional int64 {name} (TIMESTAMP(MILLIS,true));"),
         });
-        let schema = parse_message_type(&format!("message {} {{{}}}", table.name(), String::from_iter(fields)))?;
+        let schema =
+            parse_message_type(&format!("message {} {{{}}}", table.name(), String::from_iter(fields)))?;
         // Statistics and indexes stay in memory until the file ends.
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
@@ -58,7 +59,11 @@ impl TableWriter {
             .set_offset_index_disabled(true)
             .set_key_value_metadata(Some(vec![KeyValue::new(VERSION_KEY.into(), VERSION.to_string())]));
         Ok(TableWriter {
-            file: SerializedFileWriter::new(File::create(path)?, Arc::new(schema), Arc::new(properties.build()))?,
+            file: SerializedFileWriter::new(
+                File::create(path)?,
+                Arc::new(schema),
+                Arc::new(properties.build()),
+            )?,
             columns: names().map(|name| (Type::of(name), Pending::default())).collect(),
             pending_bytes: 0,
             rows: 0,

@@ -27,7 +27,8 @@ impl Writer {
     pub fn check(folder: &Path) -> Result<()> {
         let paths = Table::ALL.map(|table| folder.join(table.file()));
         for path in paths.iter().filter(|path| path.symlink_metadata().is_ok()) {
-            parquet::open(path).context("refusing to replace a file; move it, or give --out another folder")?;
+            parquet::open(path)
+                .context("refusing to replace a file; move it, or give --out another folder")?;
         }
         Ok(())
     }

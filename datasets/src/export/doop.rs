@@ -21,7 +21,8 @@ const STATICS: &str = "DynamicStaticFieldPointsTo.facts";
 const ELEMENTS: &str = "DynamicArrayIndexPointsTo.facts";
 const CONTEXTS: &str = "DynamicContext.facts";
 /// Doop needs each of them, if only empty.
-const FILES: [&str; 9] = [EDGES, METHODS, ALLOCATIONS, OBJECTS, VARIABLES, FIELDS, STATICS, ELEMENTS, CONTEXTS];
+const FILES: [&str; 9] =
+    [EDGES, METHODS, ALLOCATIONS, OBJECTS, VARIABLES, FIELDS, STATICS, ELEMENTS, CONTEXTS];
 
 pub(crate) const NO_CONTEXT: &str = "<Immutable dctx>";
 
@@ -69,7 +70,9 @@ impl Relations<'_> {
             Holder::Receiver => "@this".into(),
             Holder::Parameter => format!("@parameter{}", fact.index?),
             Holder::Return => "@return".into(),
-            Holder::Static => return field().map(|(name, class)| self.add(STATICS, &[name, &class, &object])),
+            Holder::Static => {
+                return field().map(|(name, class)| self.add(STATICS, &[name, &class, &object]));
+            }
             Holder::Field => {
                 let base = self.add_object(&fact.base_site, &fact.base_class);
                 return field().map(|(name, class)| self.add(FIELDS, &[&base, name, &class, &object]));

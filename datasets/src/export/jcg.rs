@@ -72,15 +72,16 @@ pub fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
         site.or_default().insert(&edge.callee);
     }
     let reachable = run.methods.iter().flatten().filter_map(|method| {
-        let call_sites = sites.get(method).into_iter().flatten().filter_map(|(&(offset, line, target), callees)| {
-            Some(CallSite {
-                // An `invokedynamic` names no class, and a native method has no instruction.
-                declared_target: Method::of(target).or_else(|| Method::of(callees.first()?))?,
-                line: line.map_or(-1, i64::from),
-                pc: offset.map(i64::from),
-                targets: callees.iter().filter_map(|callee| Method::of(callee)).collect(),
-            })
-        });
+        let call_sites =
+            sites.get(method).into_iter().flatten().filter_map(|(&(offset, line, target), callees)| {
+                Some(CallSite {
+                    // An `invokedynamic` names no class, and a native method has no instruction.
+                    declared_target: Method::of(target).or_else(|| Method::of(callees.first()?))?,
+                    line: line.map_or(-1, i64::from),
+                    pc: offset.map(i64::from),
+                    targets: callees.iter().filter_map(|callee| Method::of(callee)).collect(),
+                })
+            });
         Some(ReachableMethod { method: Method::of(method)?, call_sites: call_sites.collect() })
     });
     serde_json::to_writer(&mut *out, &Document { reachable_methods: Vec::from_iter(reachable) })?;

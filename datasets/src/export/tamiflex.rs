@@ -11,7 +11,8 @@ use crate::member::{Method, java_class};
 /// Writes a line for each class that was looked up, and each method that traced code called by reflection.
 pub fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     let lookups = run.lookups.iter().flatten();
-    let lookups = lookups.filter_map(|it| entry("Class.forName", &java_class(&it.class), &it.caller, it.line));
+    let lookups =
+        lookups.filter_map(|it| entry("Class.forName", &java_class(&it.class), &it.caller, it.line));
     let calls = run.edges().filter(|edge| edge.via == Via::Reflection).filter_map(|edge| {
         let (named, callee) = (Method::parse(&edge.target)?, Method::parse(&edge.callee)?);
         let (kind, target) = match (named.class, named.name, callee.name == "<init>") {

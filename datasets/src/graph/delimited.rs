@@ -103,7 +103,8 @@ impl Layout {
     }
 
     fn add(self, cells: &[String], graph: &mut Graph) -> Result<()> {
-        let cell = |column: usize| cells.get(column).with_context(|| format!("column {} is missing", column + 1));
+        let cell =
+            |column: usize| cells.get(column).with_context(|| format!("column {} is missing", column + 1));
         let callee = graph.add_method(method(cell(self.callee)?)?);
         let offset = self.offset.map(cell).transpose()?.filter(|cell| !cell.is_empty());
         let offset = offset.map(|cell| whole_number(cell)).transpose()?;
@@ -158,7 +159,9 @@ mod tests {
     fn doops_relations_are_told_by_their_shape() {
         let (f, g) = ("<a.A: void f(int,a.A)>", "<a.A: void g()>");
         for text in [
-            format!("<<immutable-context>>\t<main-thread-init>/0\t[]\t{f}\n[{g}/new a.A/0]\t{f}/a.A.g/0\t[]\t{g}\n"),
+            format!(
+                "<<immutable-context>>\t<main-thread-init>/0\t[]\t{f}\n[{g}/new a.A/0]\t{f}/a.A.g/0\t[]\t{g}\n"
+            ),
             format!("<register-finalize {g}/new a.A/0>\t{f}\n{f}/a.A.g/0\t{g}\n"),
             format!("{f}\t12\t{g}\t{NO_CONTEXT}\t{NO_CONTEXT}\n"),
         ] {

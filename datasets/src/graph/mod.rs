@@ -42,7 +42,11 @@ impl Graph {
     }
 
     pub(crate) fn parse(mut text: impl BufRead) -> Result<Graph> {
-        if text.fill_buf()?.trim_ascii_start().starts_with(b"{") { jcg::read(text) } else { delimited::read(text) }
+        if text.fill_buf()?.trim_ascii_start().starts_with(b"{") {
+            jcg::read(text)
+        } else {
+            delimited::read(text)
+        }
     }
 
     /// Whether it has edges, and is not just a list of methods.

@@ -2,9 +2,13 @@
 
 pub mod agent_path;
 pub mod check;
+pub mod collect;
 pub mod count;
+pub mod diff;
+pub mod export;
 pub mod info;
 pub mod lockset;
+pub mod merge;
 pub mod parse;
 pub mod record;
 pub mod replay;

@@ -1,5 +1,7 @@
-//! Recordings that `record` watches to their end: builds, scripts, and runs that repeat or have a time limit.
+//! Runs that are watched to their end: builds, scripts, batches, and runs that repeat or have a time limit.
 
+pub mod batch;
+mod ground_truth;
 mod jvm;
 mod process_tree;
 mod results;
@@ -10,6 +12,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+pub use self::ground_truth::{Need, NotRecorded, Reading};
 use self::jvm::Jvm;
 pub use self::results::Results;
 use self::supervisor::Supervisor;

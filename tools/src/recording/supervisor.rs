@@ -26,7 +26,7 @@ const INTERRUPTS: [c_int; 3] = [SIGHUP, SIGINT, SIGTERM];
 /// The others that are the program's business. A JVM prints its threads at the first.
 const REQUESTS: [c_int; 3] = [SIGQUIT, SIGUSR1, SIGUSR2];
 /// The time that shutdown hooks get after a timeout.
-const GRACE: Duration = Duration::from_secs(5);
+pub const GRACE: Duration = Duration::from_secs(5);
 /// Only our own children announce their end.
 const POLL: Duration = Duration::from_millis(50);
 
@@ -52,7 +52,8 @@ struct Arrival {
 pub struct Supervisor {
     arrivals: Receiver<Arrival>,
     timeout: Option<Duration>,
-    interrupted: bool,
+    /// The first signal that asked us to stop.
+    interrupt: Option<c_int>,
 }
 
 impl Supervisor {
@@ -72,13 +73,34 @@ impl Supervisor {
                 _ = sender.send(Arrival { signal: info.si_signo, from_keyboard });
             }
         });
-        Ok(Supervisor { arrivals, timeout, interrupted: false })
+        Ok(Supervisor { arrivals, timeout, interrupt: None })
     }
 
     /// Whether the user has asked to stop.
     pub fn was_interrupted(&mut self) -> bool {
-        self.interrupted |= self.arrivals.try_iter().any(|arrival| INTERRUPTS.contains(&arrival.signal));
-        self.interrupted
+        while let Ok(arrival) = self.arrivals.try_recv() {
+            self.note(arrival.signal);
+        }
+        self.interrupt.is_some()
+    }
+
+    /// If the user has asked to stop, ends this process as that signal would have.
+    pub fn exit_if_interrupted(&self) {
+        if let Some(signal) = self.interrupt {
+            exit_like(ExitStatus::from_raw(signal));
+        }
+    }
+
+    fn note(&mut self, signal: c_int) {
+        self.interrupt = self.interrupt.or(INTERRUPTS.contains(&signal).then_some(signal));
+    }
+
+    /// Waits for the child's end, though at most for `patience`, and only until a signal arrives.
+    pub fn await_end(&mut self, child: Pid, patience: Duration) -> Option<ExitStatus> {
+        if let Ok(arrival) = self.arrivals.recv_timeout(patience) {
+            self.note(arrival.signal);
+        }
+        reap(child)
     }
 
     pub fn run(&mut self, command: &mut Command) -> Result<End> {
@@ -96,10 +118,10 @@ impl Supervisor {
             };
             let Some(Arrival { signal, from_keyboard }) = arrival else {
                 tell(format_args!("timed out after {} s", self.timeout.unwrap_or_default().as_secs_f64()));
-                end_all(child)?;
+                end_all(GRACE)?;
                 return Ok(End::TimedOut);
             };
-            self.interrupted |= INTERRUPTS.contains(&signal);
+            self.note(signal);
             if let Some(signal) =
                 Signal::from_named_raw(signal).filter(|_| signal != SIGCHLD && !from_keyboard)
             {
@@ -119,19 +141,32 @@ fn reap(child: Pid) -> Option<ExitStatus> {
     found
 }
 
-/// Asks every descendant to end, and kills those that are left after the grace.
-fn end_all(child: Pid) -> Result<()> {
-    process_tree::signal_all(Signal::TERM)?;
+/// Asks every descendant to end, and kills those that are left after the `grace`.
+pub fn end_all(grace: Duration) -> Result<()> {
+    if !has_children() {
+        return Ok(());
+    }
+    process_tree::signal_all(if grace.is_zero() { Signal::KILL } else { Signal::TERM })?;
     let asked = Instant::now();
     // Even SIGKILL does not end a process that is another user's, or is stuck in the kernel.
-    while !process_tree::living()?.is_empty() && asked.elapsed() < 2 * GRACE {
-        if asked.elapsed() >= GRACE {
+    while !process_tree::living()?.is_empty() && asked.elapsed() < grace + GRACE {
+        if asked.elapsed() >= grace {
             process_tree::signal_all(Signal::KILL)?;
         }
         thread::sleep(POLL);
     }
-    reap(child);
+    has_children();
     Ok(())
+}
+
+/// Collects the children that have ended, and tells whether any is left. This is far quicker than a survey.
+fn has_children() -> bool {
+    loop {
+        match wait(WaitOptions::NOHANG) {
+            Ok(Some(_)) => {}
+            left => return left.is_ok(),
+        }
+    }
 }
 
 /// Whether this process was started to ignore `signal`, as by `nohup`. A handler would undo that for the child.

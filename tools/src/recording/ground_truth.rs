@@ -1,0 +1,148 @@
+//! Gets a run's tables: from its folder, from a dataset, or by replaying its history.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::{error, fmt, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+use wiretap_datasets::Run;
+use wiretap_datasets::dataset::Dataset;
+use wiretap_history::{FILE_NAME, History, Threads};
+use wiretap_tools::launch::{Agent, Changes, Expansion, Replay, find_library};
+
+use super::results::is_jvm_folder;
+use crate::console::tell;
+
+const RECORDERS: [&str; 3] = ["ReachableMethods", "CallGraph", "PointsTo"];
+/// Marks the results of a replay that reached the end of its history.
+const WHOLE: &str = ".whole";
+/// How a replay exits if it diverges or cannot start.
+const REPLAY_FAILED: i32 = 125;
+
+/// The tables that a command needs were not recorded, and cannot be had by replay.
+#[derive(Debug)]
+pub struct NotRecorded(String);
+
+impl fmt::Display for NotRecorded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl error::Error for NotRecorded {}
+
+/// What a command cannot do without.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need {
+    AnyTable,
+    Calls,
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Reading {
+    /// The program to take from a dataset that has several
+    #[arg(long, value_name = "NAME")]
+    pub program: Option<String>,
+    /// Replay a history for its tables even if another user or machine recorded it. This runs its command
+    #[arg(long)]
+    run: bool,
+}
+
+impl Reading {
+    /// Whether `path` is an output folder, a history or a dataset.
+    pub fn is_run(path: &Path) -> Result<bool> {
+        let has_tables = path.is_dir() && (Dataset::at(path).is_some() || !Run::folders(path)?.is_empty());
+        Ok(has_tables || !histories(path)?.is_empty())
+    }
+
+    pub fn read(&self, path: &Path, need: Need) -> Result<Run> {
+        let suffices =
+            |run: &Run| if need == Need::Calls { run.calls.is_some() } else { *run != Run::default() };
+        let histories = histories(path)?;
+        let mut run = match Dataset::at(path) {
+            Some(dataset) => dataset.run(self.program.as_deref())?,
+            None if path.is_dir() => Run::read(path)?,
+            // Tables that lie beside a history that was set aside are another run's.
+            None if path.ends_with(FILE_NAME) => Run::read(&Path::new(".").join(path).with_file_name(""))?,
+            None => Run::default(),
+        };
+        if !suffices(&run) && !histories.is_empty() {
+            run = Run::default();
+            for history in histories {
+                run.unite(Run::read(&self.replayed(&History::open(&history)?)?)?);
+            }
+        }
+        let path = path.display();
+        if run == Run::default() {
+            bail!("{path} is neither an output folder with tables, nor a history, nor a dataset");
+        }
+        if !suffices(&run) {
+            bail!(NotRecorded(format!(
+                "{path} has no call edges; run the program with the recorder CallGraph"
+            )));
+        }
+        Ok(run)
+    }
+
+    /// The folder beside `history` that has its tables, which a replay writes the first time.
+    fn replayed(&self, history: &History) -> Result<PathBuf> {
+        let (header, path) = (history.header(), history.path().display());
+        let folder = history.path().with_file_name(format!("tables-{:032x}", header.recording));
+        if folder.join(WHOLE).exists() {
+            return Ok(folder);
+        }
+        if header.threads != Threads::Serial {
+            let advice = "run the program with the recorder CallGraph";
+            bail!(NotRecorded(format!("{path} lacks the tables, and has threads=parallel; {advice}")));
+        }
+        if !self.run && header.origin != origin() {
+            let advice = "--run gets them by replay, which runs the command in it";
+            bail!(NotRecorded(format!(
+                "{path} lacks the tables, and {} recorded it; {advice}",
+                header.origin
+            )));
+        }
+        let mut agent = Agent::new(&find_library()?)?;
+        agent.set("pointsto", "facts");
+        let expansion = Some(Expansion { recorders: &RECORDERS.map(Into::into), folder: &folder });
+        let mut replay = Replay::prepare(history, agent, Changes { expansion, ..Changes::default() })?;
+        tell(format_args!("{path} lacks the tables, so a replay writes them to {}", folder.display()));
+        replay.announcements().for_each(tell);
+        let output = replay.command.stdin(Stdio::null()).stdout(Stdio::null()).output();
+        let output = output.context("cannot start the replay")?;
+
+        let recorded = history.ending().and_then(|ending| ending.status).map(i32::from);
+        let status = output.status.code();
+        if status.is_none() || status == Some(REPLAY_FAILED) && recorded != status {
+            let stderr = String::from_utf8_lossy(&output.stderr);
+            stderr.lines().filter(|line| line.starts_with("wiretap")).for_each(tell);
+            bail!(NotRecorded(format!("the replay of {path} failed, with {}", output.status)));
+        }
+        ensure!(!Run::folders(&folder)?.is_empty(), "the replay of {path} wrote no tables");
+        fs::write(folder.join(WHOLE), "")?;
+        Ok(folder)
+    }
+}
+
+/// The history at `path`, or those in the folder and in its JVMs' folders.
+fn histories(path: &Path) -> Result<Vec<PathBuf>> {
+    let cannot_read = || format!("cannot read {}", path.display());
+    if !path.metadata().with_context(cannot_read)?.is_dir() {
+        let is_history = path.extension().is_some_and(|extension| extension == "hist");
+        return Ok(Vec::from_iter(is_history.then(|| path.to_owned())));
+    }
+    let entries = fs::read_dir(path).with_context(cannot_read)?.flatten();
+    let jvms = entries.filter(|entry| is_jvm_folder(&entry.file_name())).map(|entry| entry.path());
+    let files = jvms.chain([path.to_owned()]).map(|folder| folder.join(FILE_NAME));
+    Ok(files.filter(|file| file.is_file()).collect())
+}
+
+/// This user and machine, as a history's header names them.
+fn origin() -> String {
+    format!("{}@{}", rustix::process::getuid().as_raw(), host())
+}
+
+pub fn host() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
