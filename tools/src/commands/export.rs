@@ -125,6 +125,12 @@ fn write_dataset(run: &Run, source: &Path, reading: &Reading, folder: &Path) -> 
         "{} is a dataset already, and its tables are Parquet",
         source.display()
     );
+    if let Some(dataset) = Dataset::at(folder) {
+        dataset
+            .run(None)
+            .ok()
+            .context("--out holds a dataset of several programs; give it another folder")?;
+    }
     let named_after = source.ancestors().find(|path| path.is_dir() && !path.ends_with("_wiretap"));
     let name = named_after.and_then(Path::file_name).map_or("program".into(), |name| name.to_string_lossy());
     let mut writer = Writer::create(folder)?;

@@ -5,6 +5,7 @@ use std::process::Stdio;
 use std::{error, fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use rustix::fs::Mode;
 use wiretap_datasets::Run;
 use wiretap_datasets::dataset::Dataset;
 use wiretap_history::{FILE_NAME, History, Threads};
@@ -72,6 +73,8 @@ impl Reading {
             for history in histories {
                 run.unite(Run::read(&self.replayed(&History::open(&history)?)?)?);
             }
+            // Whatever is derived from a history is for its owner alone.
+            rustix::process::umask(Mode::RWXG | Mode::RWXO);
         }
         let path = path.display();
         if run == Run::default() {
@@ -112,7 +115,7 @@ impl Reading {
         let output = replay.command.stdin(Stdio::null()).stdout(Stdio::null()).output();
         let output = output.context("cannot start the replay")?;
 
-        let recorded = history.ending().and_then(|ending| ending.status).map(i32::from);
+        let recorded = history.ending().and_then(|ending| ending.status);
         let status = output.status.code();
         if status.is_none() || status == Some(REPLAY_FAILED) && recorded != status {
             let stderr = String::from_utf8_lossy(&output.stderr);

@@ -27,6 +27,9 @@ const STDERR: &str = "stderr.txt";
 const WORK: &str = "work";
 /// How soon a limit is enforced.
 const POLL: Duration = Duration::from_millis(100);
+/// Measuring memory reads about every process of the machine, so it waits this many times as long as it took.
+const SURVEY_SPACING: u32 = 50;
+const LONGEST_SPACING: Duration = Duration::from_secs(2);
 /// How much of the end of stderr is searched for a cause, and how much of that is kept.
 const ERROR_WINDOW: u64 = 1 << 17;
 const ERROR_LENGTH: usize = 300;
@@ -112,6 +115,7 @@ fn command(task: &Task, folder: &Path) -> Result<Command> {
 /// Waits for the JVM's exit, or else tells why it must be ended.
 fn watch(child: Pid, program: &Program, worker: &mut Worker) -> Result<Result<ExitStatus, Status>> {
     let started = Instant::now();
+    let mut next_survey = started;
     loop {
         let patience = program.timeout.saturating_sub(started.elapsed()).min(POLL);
         if let Some(exit) = worker.supervisor.await_end(child, patience) {
@@ -121,9 +125,13 @@ fn watch(child: Pid, program: &Program, worker: &mut Worker) -> Result<Result<Ex
         } else if started.elapsed() >= program.timeout {
             return Ok(Err(Status::Timeout));
         } else if let Some(limit) = program.memory
-            && process_tree::resident_bytes()? > limit
+            && let now = Instant::now()
+            && now >= next_survey
         {
-            return Ok(Err(Status::OutOfMemory));
+            if process_tree::resident_bytes()? > limit {
+                return Ok(Err(Status::OutOfMemory));
+            }
+            next_survey = now + (now.elapsed() * SURVEY_SPACING).min(LONGEST_SPACING);
         }
     }
 }
