@@ -99,8 +99,9 @@ pub fn is_traced(name: &[u8], is_program: bool) -> bool {
     /// A thread changes its identity in the middle of these.
     const MOVES_THREADS: [&[u8]; 2] = [b"jdk/internal/vm/Continuation", b"java/lang/VirtualThread"];
     let (agent, selection) = (agent(), agent().plan.selection);
-    let is_shim = name.starts_with(SHIM) || name.starts_with(b"java/lang/ref/Wiretap");
-    let is_wanted = (is_program || selection.traces_jdk() && !is_shim) && selection.allows(name);
+    let is_own =
+        [SHIM, b"java/lang/ref/Wiretap", b"wiretap/launcher/"].iter().any(|own| name.starts_with(own));
+    let is_wanted = (is_program || selection.traces_jdk()) && !is_own && selection.allows(name);
     if is_wanted && !is_program && MOVES_THREADS.iter().any(|class| name.starts_with(class)) {
         agent.output.skip(decode_utf8(name), "it switches between virtual threads");
         return false;

@@ -74,6 +74,14 @@ impl Origins {
         JDK_LOADERS.contains(&&*agent().jvmti.class_name(env.class_of(loader)))
     }
 
+    /// The id of the loader that has defined a class.
+    pub fn id_of(&self, env: Env, class: Object) -> LoaderId {
+        agent()
+            .jvmti
+            .loader_of(env, class)
+            .map_or(0, |loader| self.tag(env, loader).unsigned_abs() as LoaderId)
+    }
+
     pub fn unused_loader_id(&self) -> LoaderId {
         let mut seen = self.loaders_seen.lock();
         *seen += 1;

@@ -68,7 +68,10 @@ fn describe(env: Env, names: &Names, method: Method) -> Option<Frame> {
         && (class.contains("LambdaForm$") || class.ends_with("$Holder"));
     let is_annotated_hidden = matches!((&*class, &*name), ("java/lang/Thread", "runWith"))
         || class.starts_with("jdk/internal/reflect/Direct") && name == "invokeImpl";
-    let is_traced = names.named(&class).any(|class| class.traced);
+    // A hidden class's list starts with a loader that is made up.
+    let (loader, place) = (agent.java().origins.id_of(env, declaring), usize::from(in_jvm.contains('.')));
+    let is_traced =
+        names.named(&class).any(|class| class.traced && class.loaders.get(place) == Some(&loader));
     Some(Frame {
         is_traced,
         is_hidden: in_jvm.contains('.') || class.contains("$$Lambda") || is_glue || is_annotated_hidden,

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
-use wiretap_history::{OPTION_VARIABLES, is_agent_flag, option_words, separates_options};
+use wiretap_history::{OPTION_VARIABLES, is_agent_flag, option_spelling, option_words};
 
 /// The variable that every JVM reads, whichever launcher starts it.
 pub const TOOL_OPTIONS: &str = OPTION_VARIABLES[0];
@@ -70,14 +70,7 @@ pub fn variable_with(value: &OsStr, option: &OsStr) -> OsString {
     if !value.is_empty() {
         value.push(b' ');
     }
-    // There are no escapes, but each kind of quote protects the other.
-    for &byte in option.as_bytes() {
-        match byte {
-            b'"' => value.extend(br#"'"'"#),
-            _ if byte == b'\'' || separates_options(byte) => value.extend([b'"', byte, b'"']),
-            _ => value.push(byte),
-        }
-    }
+    value.extend(option_spelling(option.as_bytes()));
     OsString::from_vec(value)
 }
 
