@@ -281,7 +281,7 @@ pub fn adapt(compiled: &[u8], release: u32) -> Result<Vec<u8>> {
     for (index, method) in file.methods.iter().enumerate() {
         match (method.name, file.code(method)?) {
             (b"headroom" | b"enter", Some(code)) => rewriter.reserve_locals(index, &code, HEADROOM_LOCALS)?,
-            (b"firstEntry" | b"returnedOnce" | b"called", Some(code)) => {
+            (b"firstEntry" | b"returnedOnce", Some(code)) => {
                 rewriter.reserve_locals(index, &code, TOO_MANY_LOCALS_FOR_C1)?
             }
             _ => {}

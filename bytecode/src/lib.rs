@@ -48,5 +48,5 @@ pub use error::{Error, Result};
 pub use flow::construction::{Construction, Initialised, Slot};
 pub use instruction::Instruction;
 pub use lines::Lines;
-pub use rewrite::{AddedLocals, Rewriter, Splice};
+pub use rewrite::{Rewriter, Splice};
 pub use utf8::decode_utf8;

@@ -2,7 +2,7 @@
 
 use wiretap_bytecode::descriptor::{Signature, slots};
 use wiretap_bytecode::op::*;
-use wiretap_bytecode::{AddedLocals, Instruction, Result, Slot};
+use wiretap_bytecode::{Instruction, Result, Slot};
 use wiretap_history::{SiteId, ValueType};
 
 use super::assembler::{Probe, Width};
@@ -50,11 +50,12 @@ impl MethodTap<'_, '_, '_, '_> {
         self.wanted.facts && self.method.name == b"<init>" && self.class.file.superclass.is_some()
     }
 
-    pub fn added_locals(&self) -> AddedLocals {
-        AddedLocals { longs: self.keeps_call_site().into(), ints: self.keeps_allocation_site().into() }
+    pub fn added_locals(&self) -> u16 {
+        2 * u16::from(self.keeps_call_site()) + u16::from(self.keeps_allocation_site())
     }
 
-    fn call_site_local(&self) -> u16 {
+    /// It holds the thread's slot, and the next one the call site.
+    fn slot_local(&self) -> u16 {
         self.code.max_locals
     }
 
@@ -64,15 +65,17 @@ impl MethodTap<'_, '_, '_, '_> {
 
     pub fn findings_at_entry(&mut self) -> Result<Vec<u8>> {
         let (id, mut code) = (self.id(), Vec::new());
-        let (call_site, allocation_site) = (self.call_site_local(), self.allocation_site_local());
+        let (slot, allocation_site) = (self.slot_local(), self.allocation_site_local());
         let (keeps_call_site, keeps_allocation_site) = (self.keeps_call_site(), self.keeps_allocation_site());
         let (is_static, assembler) = (self.method.is_static(), &mut self.class.assembler);
-        if self.wanted.edges {
-            assembler.begin(&[]).int(id).call(Probe::Called)?;
-            code.extend(
-                if keeps_call_site { assembler.local(LSTORE, call_site) } else { assembler.ops(&[POP2]) }
-                    .code(),
-            );
+        if keeps_call_site {
+            assembler.begin(&[]).call(Probe::Slot)?;
+            assembler.ops(&[DUP]).local(ISTORE, slot).int(id).call(Probe::Called)?;
+            code.extend(assembler.local(ISTORE, slot.saturating_add(1)).code());
+        } else if self.wanted.edges {
+            assembler.begin(&[]).call(Probe::Slot)?;
+            assembler.int(id).call(Probe::Called)?;
+            code.extend(assembler.ops(&[POP]).code());
         }
         if keeps_allocation_site {
             assembler.begin(&[]).call(Probe::TakeAllocationSite)?;
@@ -96,9 +99,16 @@ impl MethodTap<'_, '_, '_, '_> {
     }
 
     pub fn findings_at_exit(&mut self) -> Result<Vec<u8>> {
-        let local = self.call_site_local();
+        let local = self.slot_local();
         Ok(match self.keeps_call_site() {
-            true => self.class.assembler.begin(&[]).local(LLOAD, local).call(Probe::Leaves)?.to_vec(),
+            true => self
+                .class
+                .assembler
+                .begin(&[])
+                .local(ILOAD, local)
+                .local(ILOAD, local.saturating_add(1))
+                .call(Probe::Calls)?
+                .to_vec(),
             false => Vec::new(),
         })
     }
@@ -123,10 +133,10 @@ impl MethodTap<'_, '_, '_, '_> {
         if !self.wanted.edges && !returns_object {
             return Ok(());
         }
-        let (site, local) = (self.call_site(instruction)?, self.call_site_local());
+        let (site, local) = (self.call_site(instruction)?, self.slot_local());
         let assembler = &mut self.class.assembler;
         if self.wanted.edges {
-            around.before.extend(assembler.begin(&[]).local(LLOAD, local).int(site + 1).call(Probe::Calls)?);
+            around.before.extend(assembler.begin(&[]).local(ILOAD, local).int(site + 1).call(Probe::Calls)?);
             if (called.owner, called.name) == (b"java/lang/Class", b"forName") {
                 around.after.extend(assembler.begin(&[DUP]).int(site).call(Probe::LookedUp)?);
             }
@@ -149,17 +159,14 @@ impl MethodTap<'_, '_, '_, '_> {
             ARETURN => around
                 .before
                 .extend(self.class.assembler.begin(&[DUP]).int(id).int(RETURN).call(Probe::Fact)?),
+            PUTFIELD if self.is_unborn_store(instruction) => {}
             PUTFIELD | PUTSTATIC
                 if is_reference(file.pool.member_ref(instruction.constant())?.descriptor) =>
             {
-                if !self.is_unborn_store(instruction) {
-                    let (site, _) = self.field_site(instruction)?;
-                    let operands: &[u8] = if opcode == PUTSTATIC { &[ACONST_NULL, SWAP] } else { &[] };
-                    around.before.extend(shuffle(opcode, Width::Reference).before);
-                    around
-                        .after
-                        .extend(self.class.assembler.begin(operands).int(site).call(Probe::FieldFact)?);
-                }
+                let (site, _) = self.field_site(instruction)?;
+                let operands: &[u8] = if opcode == PUTSTATIC { &[ACONST_NULL, SWAP] } else { &[] };
+                around.before.extend(shuffle(opcode, Width::Reference).before);
+                around.after.extend(self.class.assembler.begin(operands).int(site).call(Probe::FieldFact)?);
             }
             AASTORE => {
                 around.before.extend(shuffle(opcode, Width::Reference).before);

@@ -2,7 +2,6 @@
 
 use std::iter::{once, repeat_n};
 
-use super::AddedLocals;
 use super::constants::NewConstants;
 use super::layout::Layout;
 use super::relocation::Relocation;
@@ -20,20 +19,20 @@ pub(super) struct FrameWriter<'w, R> {
     count: u16,
     /// The position that a delta of 0 would give the next frame.
     base: u16,
-    added: Option<Extension>,
+    added: Option<AddedLocals>,
 }
 
-/// The locals that every frame gets after the method's own.
-struct Extension {
+/// `int` locals that every frame gets after the method's own.
+struct AddedLocals {
     first: u16,
-    added: AddedLocals,
+    count: u16,
     /// The method's own locals at the latest frame, as tags and operands.
     declared: Vec<(u8, Option<u16>)>,
     /// Whether a frame has listed the added ones. Those that follow can then say that nothing has changed.
     are_listed: bool,
 }
 
-impl Extension {
+impl AddedLocals {
     /// The encoded locals of the next frame, if they must be spelled out.
     fn after(&mut self, change: Locals) -> Result<Option<(u16, Vec<u8>)>> {
         match change {
@@ -52,8 +51,7 @@ impl Extension {
             .iter()
             .copied()
             .chain(unused)
-            .chain(repeat_n((item::LONG, None), self.added.longs.into()))
-            .chain(repeat_n((item::INTEGER, None), self.added.ints.into()))
+            .chain(repeat_n((item::INTEGER, None), self.count.into()))
             .collect();
         let bytes = all
             .iter()
@@ -69,19 +67,19 @@ impl<'w, R: Relocation> FrameWriter<'w, R> {
         Self { out, relocation, count_at, count: 0, base: 0, added: None }
     }
 
-    /// Gives every frame from here on more locals, from the slot `first`.
+    /// Gives every frame from here on `count` more locals, from the slot `first`.
     pub fn add_locals<'a>(
         &mut self,
         class: &ClassFile<'a>,
         method: &Member<'a>,
         first: u16,
-        added: AddedLocals,
+        count: u16,
         constants: &mut NewConstants,
     ) -> Result<()> {
         let mut bytes = Vec::new();
         let declared =
             encode(&Types::at_entry(class, method)?.declared, constants, &mut bytes)?.iter().collect();
-        self.added = Some(Extension { first, added, declared, are_listed: false });
+        self.added = Some(AddedLocals { first, count, declared, are_listed: false });
         Ok(())
     }
 

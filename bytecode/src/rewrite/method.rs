@@ -61,7 +61,7 @@ impl Method<'_, '_> {
         let max_stack = if has_shortcut { max_stack.max(2) } else { max_stack };
         self.write_header(
             max_stack,
-            splice.added_locals.slots(),
+            splice.added_locals,
             layout.end as usize + catch_all.length(&splice.on_throw),
             out,
         )?;
@@ -85,7 +85,7 @@ impl Method<'_, '_> {
                     constants.class(b"java/lang/Class")?,
                 )?;
             }
-            if splice.added_locals.slots() > 0 {
+            if splice.added_locals > 0 {
                 frames.add_locals(class, member, code.max_locals, splice.added_locals, constants)?;
             }
             if (0..instructions.len()).any(|index| layout.is_inverted(index)) {

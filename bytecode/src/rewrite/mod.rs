@@ -15,7 +15,7 @@ use std::ops::Range;
 use self::constants::NewConstants;
 use self::layout::Placement;
 use self::method::Method;
-pub use self::splice::{AddedLocals, Splice};
+pub use self::splice::Splice;
 use crate::bytes::Put;
 use crate::class_file::MAGIC;
 use crate::constant_pool::tag;

@@ -11,8 +11,8 @@ use std::ops::Range;
 pub struct Splice {
     /// The most stack slots that any of the inserted code adds.
     pub extra_stack: u16,
-    /// The locals to add after the method's own. The [`entry`](Self::entry) code must set them all.
-    pub added_locals: AddedLocals,
+    /// How many `int` locals to add after the method's own. The [`entry`](Self::entry) code must set them all.
+    pub added_locals: u16,
     /// Lets the [`on_throw`](Self::on_throw) code load local 0, as an `Object`. For instance methods other than
     /// constructors that never store into that local.
     pub on_throw_reads_this: bool,
@@ -22,22 +22,6 @@ pub struct Splice {
     pub(super) insertions: Vec<Insertion>,
     /// The code of all the insertions.
     pub(super) inserted: Vec<u8>,
-}
-
-/// How many locals of each type a method gets, in this order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct AddedLocals {
-    /// Each takes two slots.
-    pub longs: u8,
-    /// Each takes one.
-    pub ints: u8,
-}
-
-impl AddedLocals {
-    /// How many slots they take.
-    pub fn slots(self) -> u16 {
-        2 * u16::from(self.longs) + u16::from(self.ints)
-    }
 }
 
 /// The code around one instruction, as ranges of [`Splice::inserted`].
@@ -52,7 +36,7 @@ impl Splice {
     /// Forgets all the code, and resets the public fields.
     pub fn clear(&mut self) {
         self.extra_stack = 0;
-        self.added_locals = AddedLocals::default();
+        self.added_locals = 0;
         self.on_throw_reads_this = false;
         self.shortcut.clear();
         self.entry.clear();

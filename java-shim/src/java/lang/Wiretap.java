@@ -104,21 +104,21 @@ public final class Wiretap {
     if (object != null) WiretapFacts.returned(object, site);
   }
 
-  /** Counts a call, and returns what the two probes below need. As with {@link #firstEntry(int)}, C1 must not inline this. */
-  @Hidden
-  public static long called(int method) {
-    return WiretapCalls.count(method);
+  @ForceInline @Hidden
+  public static int slot() {
+    return WiretapCalls.slot();
+  }
+
+  /** Counts a call, and returns its site. Inlined, it would cost C2 more time than it saves. */
+  @DontInline @Hidden
+  public static int called(int slot, int method) {
+    return WiretapCalls.count(WiretapCalls.SLOTS + slot, method);
   }
 
   /** There is one of these at each call, so it spares the compilers a level of inlining. */
   @ForceInline @Hidden
-  public static void calls(long entry, int site) {
-    WiretapCalls.U.putInt(null, WiretapCalls.SLOTS + (int) entry, site);
-  }
-
-  @ForceInline @Hidden
-  public static void leaves(long entry) {
-    WiretapCalls.U.putInt(null, WiretapCalls.SLOTS + (int) entry, (int) (entry >>> 32));
+  public static void calls(int slot, int site) {
+    WiretapCalls.U.putInt(null, WiretapCalls.SLOTS + slot, site);
   }
 
   @ForceInline @Hidden

@@ -23,7 +23,7 @@ final class WiretapCalls {
   private static final int COUNT = 8;
 
   static final long SLOTS = setting("slots");
-  private static final long SLOT_MASK = setting("slot count") - 1;
+  private static final int SLOT_MASK = (int) setting("slot count") - 1;
   private static final long THREAD_ID = setting("thread id offset");
 
   /** Tables are found from this one, which has no entry, so that a slot of zeros is valid. */
@@ -31,34 +31,34 @@ final class WiretapCalls {
 
   private WiretapCalls() {}
 
+  /** The offset of the current thread's slot. */
   @ForceInline @Hidden
-  private static long slot() {
-    return SLOTS + ((U.getLong(Thread.currentThread(), THREAD_ID) & SLOT_MASK) << SLOT_SHIFT);
+  static int slot() {
+    return ((int) U.getLong(Thread.currentThread(), THREAD_ID) & SLOT_MASK) << SLOT_SHIFT;
   }
 
   @ForceInline @Hidden
   static void setAllocationSite(int site) {
-    U.putInt(null, slot() + ALLOCATION_SITE, site);
+    U.putInt(null, SLOTS + slot() + ALLOCATION_SITE, site);
   }
 
   @ForceInline @Hidden
   static int takeAllocationSite() {
-    long slot = slot();
+    long slot = SLOTS + slot();
     int site = U.getInt(null, slot + ALLOCATION_SITE);
     U.putInt(null, slot + ALLOCATION_SITE, 0);
     return site;
   }
 
-  /** Counts a call of the method, and returns its site above the slot's offset. The index is the agent's {@code home}. */
+  /** Counts a call of the method, and returns its site. The index is the agent's {@code home}. */
   @ForceInline @Hidden
-  static long count(int method) {
-    long slot = slot();
+  static int count(long slot, int method) {
     int site = U.getInt(null, slot + CALL_SITE);
     long index = (site + method * 0x9e3779b1) & U.getInt(null, slot + TABLE_MASK);
     long entry = NO_TABLE + U.getLong(null, slot + TABLE) + (index << ENTRY_SHIFT);
     if (U.getLong(null, entry) == key(site, method)) U.putLong(null, entry + COUNT, U.getLong(null, entry + COUNT) + 1);
     else search(slot, site, method, index);
-    return (long) site << 32 | slot - SLOTS;
+    return site;
   }
 
   @ForceInline @Hidden
