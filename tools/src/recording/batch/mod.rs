@@ -97,9 +97,7 @@ impl Batch {
         let mut java = Command::new(&program.java);
         java.arg(self.settings.agent_writing_to(folder.path())?.into_flag()).arg("-version");
         java.current_dir(program.directory.as_deref().unwrap_or(folder.path()));
-        let output = java.stdin(Stdio::null()).output().context("cannot start java")?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
-        Ok(())
+        output_of(&mut java).map(drop)
     }
 
     /// Runs the programs, `jobs` at a time, and writes the dataset.
@@ -170,4 +168,13 @@ fn stop_if_asked(supervisor: &mut Supervisor) {
         tell("interrupted; the same command resumes");
         supervisor.exit_if_interrupted();
     }
+}
+
+/// What a command that must succeed has printed.
+fn output_of(command: &mut Command) -> Result<String> {
+    let name = command.get_program().display().to_string();
+    let output = command.stdin(Stdio::null()).output().with_context(|| format!("cannot start {name}"))?;
+    let complaint = Vec::from_iter(String::from_utf8_lossy(&output.stderr).lines()).join("; ");
+    ensure!(output.status.success(), "{name} failed: {complaint}");
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

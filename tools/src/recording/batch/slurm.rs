@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
@@ -16,7 +16,7 @@ use indicatif::ProgressBar;
 use wiretap_datasets::batch::Shard;
 use wiretap_tools::printable::shell_word;
 
-use super::{Batch, WORKER_COMMAND, pool};
+use super::{Batch, WORKER_COMMAND, output_of, pool};
 use crate::console::{self, tell};
 use crate::recording::supervisor::Supervisor;
 
@@ -146,12 +146,4 @@ fn queued(name: &str) -> Result<usize> {
         squeue.env_remove(variable);
     }
     Ok(output_of(&mut squeue)?.lines().count())
-}
-
-fn output_of(command: &mut Command) -> Result<String> {
-    let name = command.get_program().display().to_string();
-    let output =
-        command.stdin(Stdio::null()).output().with_context(|| format!("cannot start Slurm's {name}"))?;
-    ensure!(output.status.success(), "{name} failed: {}", String::from_utf8_lossy(&output.stderr).trim());
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
