@@ -68,6 +68,9 @@ pub fn rewrite(bytes: &[u8], probes: Probes) -> Result<Vec<u8>> {
                 }
             }
         }
+        if matches!(probes, Probes::Everywhere | Probes::Gulf) && code.max_locals < u16::MAX {
+            read_added_local(&mut splice, code.max_locals, &instructions, probes);
+        }
         let outcome = match probes {
             Probes::Entry => rewriter.prepend(index, &code, &hit, 0),
             _ => rewriter.splice(index, &code, &instructions, &splice),
@@ -77,6 +80,18 @@ pub fn rewrite(bytes: &[u8], probes: Probes) -> Result<Vec<u8>> {
         }
     }
     Ok(rewriter.finish())
+}
+
+/// Adds a local, and reads it where the verifier accepts that only if every frame on the way has it.
+fn read_added_local(splice: &mut Splice, local: u16, instructions: &[Instruction], probes: Probes) {
+    let [high, low] = local.to_be_bytes();
+    let read = [WIDE, ILOAD, high, low, POP];
+    (splice.added_locals, splice.extra_stack) = (1, 1);
+    splice.entry(&[ICONST_0, WIDE, ISTORE, high, low]);
+    splice.on_throw(&read);
+    if let (Probes::Gulf, Some(last)) = (probes, instructions.last()) {
+        splice.before(last.offset, &read);
+    }
 }
 
 /// Rewrites the first method with what `fill` puts in a splice.
