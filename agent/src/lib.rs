@@ -1,4 +1,5 @@
 //! The JVMTI agent, `libwiretap.so`. `docs/architecture.md` follows an event through it.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux serves inputs"))]
 
 mod build_tools;
 mod classes;

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use wiretap_history::Ending;
 
-use crate::jvm::{Capabilities, Env, Jvmti, Notification, Object};
+use crate::jvm::{Capabilities, Env, Global, Jvmti, Notification, Object};
 use crate::{FAILED, Java, agent, classes, debug, replay, shim, stop, threads, tuning};
 
 pub fn vm_started(env: Env, main: Object) {
@@ -31,7 +31,8 @@ fn start(env: Env, main: Object) -> Result<()> {
         serial.start(env, main)?;
     }
 
-    let to_retransform = classes::survey_loaded(env);
+    let surveyed = env.frame(classes::survey_loaded);
+    let to_retransform: Vec<_> = surveyed.iter().map(Global::get).collect();
     class_hook()?.enable(Notification::ClassFileLoad)?;
     if agent.plan.changes_jdk() {
         agent.jdk_patcher.enable(Notification::ClassFileLoad)?;

@@ -10,17 +10,22 @@ use crate::{Case, Jdk, files_under, repository};
 
 /// Runs `check` on each case in `tests/cases/<folder>` and each JDK, as the test `<case>::jdk<release>`.
 pub fn run_cases(folder: &str, check: fn(&Case, &'static Jdk) -> Result<()>) -> Result<ExitCode> {
-    run(case_trials(folder, check)?)
+    run(case_trials(folder, check, |_, _| true)?)
 }
 
-/// The tests that [`run_cases`] runs, for a suite that has others too.
-pub fn case_trials(folder: &str, check: fn(&Case, &'static Jdk) -> Result<()>) -> Result<Vec<Trial>> {
+/// The tests that [`run_cases`] runs, for a suite that has others too. Those that are not due are ignored.
+pub fn case_trials(
+    folder: &str,
+    check: fn(&Case, &'static Jdk) -> Result<()>,
+    is_due: fn(usize, &Jdk) -> bool,
+) -> Result<Vec<Trial>> {
     let mut trials = Vec::new();
-    for file in files_under(&repository().join("tests/cases").join(folder))? {
+    for (row, file) in files_under(&repository().join("tests/cases").join(folder))?.into_iter().enumerate() {
         let case = Arc::new(Case::load(&file)?);
         for jdk in Jdk::all() {
             let case = Arc::clone(&case);
-            trials.push(trial(format!("{}::{jdk}", case.name), jdk, case.min_jdk, move || check(&case, jdk)));
+            let trial = trial(format!("{}::{jdk}", case.name), jdk, case.min_jdk, move || check(&case, jdk));
+            trials.push(trial.with_ignored_flag(!is_due(row, jdk)));
         }
     }
     Ok(trials)

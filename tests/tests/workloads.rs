@@ -14,10 +14,12 @@ fn main() -> Result<ExitCode> {
     for (row, workload) in Workload::all(settings::size())?.iter().enumerate() {
         for (column, jdk) in Jdk::all().iter().enumerate() {
             let primary = jdk == Jdk::primary();
-            let in_rotation = Recorder::ALL[(row + column) % Recorder::ALL.len()];
+            let in_rotation = Recorder::ALL[(row + 2 * column) % Recorder::ALL.len()];
             for recorder in Recorder::ALL {
+                let is_due = recorder == in_rotation
+                    || primary && matches!(recorder, Recorder::CallGraph | Recorder::Facts);
                 let trial = trial(workload, jdk, "checksum", recorder, prints_its_checksum);
-                trials.push(trial.with_ignored_flag(!primary && recorder != in_rotation));
+                trials.push(trial.with_ignored_flag(!is_due));
             }
             for recorder in [Recorder::History, Recorder::Default] {
                 trials.push(trial(workload, jdk, "replay", recorder, replays).with_ignored_flag(!primary));

@@ -21,13 +21,13 @@ pub use self::origins::Origins;
 pub use self::selection::Selection;
 pub use self::tables::Tables;
 use crate::agent;
-use crate::jvm::{Env, Object};
+use crate::jvm::{Env, Global, Object};
 use crate::wiretaps::jdk;
 
 /// Goes through the classes that were loaded before the agent could see them, and returns those to retransform.
 ///
 /// The JDK's are catalogued if field events may need their declarations. The program's are listed as skipped.
-pub fn survey_loaded(env: Env<'_>) -> Vec<Object<'_>> {
+pub fn survey_loaded(env: Env) -> Vec<Global> {
     let (agent, jvmti, plan) = (agent(), agent().jvmti, agent().plan);
     let needs_fields =
         plan.wanted.facts || plan.kinds.intersects(Kinds::of(&[Kind::ReadField, Kind::WriteField]));
@@ -53,7 +53,7 @@ pub fn survey_loaded(env: Env<'_>) -> Vec<Object<'_>> {
                 catalog_fields(env, loaded, &name);
             }
             (is_traced || loader.is_none() && jdk::patches(plan, name.as_bytes()))
-                .then(|| to_retransform.push(loaded))
+                .then(|| to_retransform.push(env.global(loaded)))
         });
     }
     to_retransform

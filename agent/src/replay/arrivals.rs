@@ -96,7 +96,6 @@ fn raise_again(env: Env, signal: i32) {
 }
 
 /// Surrounds `attach`, the call of an agent's `Agent_OnAttach`.
-#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only interposition sees agents attach"))]
 pub fn agent_attaches<T>(library: &CStr, options: &CStr, attach: impl FnOnce() -> T) -> T {
     let (serial, bytes) = (serial(), [library.to_bytes_with_nul(), options.to_bytes()].concat());
     let arrive = |env: Env| serial.scheduler.arrive(env).then(|| announce(env, AGENT, &bytes));

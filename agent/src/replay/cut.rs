@@ -36,7 +36,6 @@ pub fn end_in_turn(env: Env) -> ! {
 }
 
 /// Runs when the JVM aborts. The other threads may be anywhere, so nothing is flushed.
-#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only interposition sees the JVM abort"))]
 pub fn crashed() {
     if last_progress().is_some() {
         stop(CUT, message(latest_point(), ", and the JVM has crashed"));

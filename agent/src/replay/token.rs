@@ -27,6 +27,8 @@ pub struct Token {
     contenders: Vec<ThreadId>,
     /// The thread that ended last. Nothing may run until the JVM agrees that it is dead.
     pub dying: Option<Global>,
+    /// Whether the holder is suspended until then, having stalled where it cannot wait for that itself.
+    pub holder_awaits_death: bool,
     /// The launcher's thread, from the end of `main`.
     pub destroyer: Option<ThreadId>,
     /// The number under which the JVM's own threads visit.
@@ -54,6 +56,7 @@ impl Token {
             waiters: Vec::new(),
             contenders: Vec::new(),
             dying: None,
+            holder_awaits_death: false,
             destroyer: None,
             script,
             steps: Ordinal::default(),
@@ -267,11 +270,19 @@ impl Token {
         self.publish_holder(env);
         self.renew_slice(env);
 
-        let strand = self.strand(id);
-        if let (Block::Stalled { .. }, Some(thread)) = (block, strand.thread()) {
-            agent().jvmti.resume(thread);
+        self.holder_awaits_death = matches!(block, Block::Stalled { .. });
+        self.resume_stalled_holder(env);
+        self.strand(id).turn.notify_one();
+    }
+
+    /// Lets a holder that had stalled go on, unless the thread that ended last is not dead yet.
+    pub fn resume_stalled_holder(&mut self, env: Env) {
+        let is_alive = |dying: &Global| agent().java().threads.is_alive(env, dying.get());
+        if self.holder_awaits_death && !self.dying.as_ref().is_some_and(is_alive) {
+            self.holder_awaits_death = false;
+            let thread = self.holder.and_then(|id| self.strands.get(&id)?.thread());
+            thread.inspect(|&thread| agent().jvmti.resume(thread));
         }
-        strand.turn.notify_one();
     }
 
     /// Tells the shim whose points and events count.

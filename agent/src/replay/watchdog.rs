@@ -48,7 +48,8 @@ struct Watch {
 pub fn run(env: Env) {
     let (mut watch, mut survey) = (Watch::default(), Survey::default());
     while let Some(mut token) = serial().scheduler.token_after(INTERVAL) {
-        if debug::holds_the_program() {
+        token.resume_stalled_holder(env);
+        if debug::holds_the_program() || token.holder_awaits_death {
             watch = Watch::default();
             continue;
         }

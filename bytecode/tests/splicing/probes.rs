@@ -68,7 +68,7 @@ pub fn rewrite(bytes: &[u8], probes: Probes) -> Result<Vec<u8>> {
                 }
             }
         }
-        if matches!(probes, Probes::Everywhere | Probes::Gulf) && code.max_locals < u16::MAX {
+        if matches!(probes, Probes::Objects | Probes::Gulf) && code.max_locals < u16::MAX {
             read_added_local(&mut splice, code.max_locals, &instructions, probes);
         }
         let outcome = match probes {
@@ -86,7 +86,7 @@ pub fn rewrite(bytes: &[u8], probes: Probes) -> Result<Vec<u8>> {
 fn read_added_local(splice: &mut Splice, local: u16, instructions: &[Instruction], probes: Probes) {
     let [high, low] = local.to_be_bytes();
     let read = [WIDE, ILOAD, high, low, POP];
-    (splice.added_locals, splice.extra_stack) = (1, 1);
+    (splice.added_locals, splice.extra_stack) = (1, splice.extra_stack.max(1));
     splice.entry(&[ICONST_0, WIDE, ISTORE, high, low]);
     splice.on_throw(&read);
     if let (Probes::Gulf, Some(last)) = (probes, instructions.last()) {

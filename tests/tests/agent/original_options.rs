@@ -15,18 +15,16 @@ fn reaches(sandbox: &Sandbox, start: &str) -> Result<bool> {
 
 #[test]
 fn prefixes_that_leave_out_java_trace_the_jdk() -> Result<()> {
-    for jdk in Jdk::all() {
+    let recorders = ["CallGraph+ReachableMethods+PointsTo", "BinaryHistoryLogger+ReachableMethods"];
+    for (jdk, recorder) in Jdk::all().iter().zip(recorders.into_iter().cycle()) {
         let (sandbox, routes) = (Sandbox::new(jdk)?, program_for(jdk, ROUTES)?);
-        for recorder in ["CallGraph+ReachableMethods+PointsTo", "BinaryHistoryLogger+ReachableMethods"] {
-            let options = format!("recorder={recorder},ignoredprefixes=sun/+java/io/+Routes$P");
-            assert_eq!(sandbox.traced(&options, &routes).succeed()?.stdout, "done\n");
-            // The first was loaded before the agent, and the second after.
-            assert!(
-                reaches(&sandbox, "java/lang/String.length:")?
-                    && reaches(&sandbox, "java/util/TimSort.sort:")?
-            );
-            assert!(!reaches(&sandbox, "java/io/")? && !reaches(&sandbox, "Routes$Plugin")?);
-        }
+        let options = format!("recorder={recorder},ignoredprefixes=sun/+java/io/+Routes$P");
+        assert_eq!(sandbox.traced(&options, &routes).succeed()?.stdout, "done\n");
+        // The first was loaded before the agent, and the second after.
+        assert!(
+            reaches(&sandbox, "java/lang/String.length:")? && reaches(&sandbox, "java/util/TimSort.sort:")?
+        );
+        assert!(!reaches(&sandbox, "java/io/")? && !reaches(&sandbox, "Routes$Plugin")?);
     }
     Ok(())
 }

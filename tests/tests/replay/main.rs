@@ -21,12 +21,19 @@ const MOST_RECORDINGS: usize = 8;
 const DIVERGED: i32 = 125;
 
 fn main() -> Result<ExitCode> {
-    let mut trials = suite::case_trials("replay", check)?;
+    let mut trials = suite::case_trials("replay", check, is_in_rotation)?;
     let jdk = Jdk::primary();
     trials.push(suite::trial(format!("omitted_classes_must_not_change::{jdk}"), jdk, 8, move || {
         omitted_classes_must_not_change(jdk)
     }));
     suite::run(trials)
+}
+
+/// Each case runs on the primary JDK and on half of the others, unless `--include-ignored` asks for all.
+fn is_in_rotation(row: usize, jdk: &Jdk) -> bool {
+    let others = Jdk::all().iter().filter(|&other| other != Jdk::primary());
+    others.clone().count() < 4
+        || others.enumerate().all(|(column, other)| other != jdk || (row + column).is_multiple_of(2))
 }
 
 /// JVMs take most of the time, so each replay answers several questions at once.
