@@ -1,7 +1,6 @@
 //! Real programs print their checksums under each recorder, and replay to the same events.
 //!
-//! To save time, only the primary JDK gets every test. The others take the recorders in rotation, and
-//! `--include-ignored` runs the rest.
+//! To save time, the JDKs take the recorders in rotation. `--include-ignored` runs the rest.
 
 use std::process::ExitCode;
 

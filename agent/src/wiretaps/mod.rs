@@ -4,6 +4,7 @@ mod assembler;
 mod description;
 mod findings;
 mod instructions;
+mod intrinsics;
 pub mod jdk;
 mod method;
 mod points;
@@ -156,6 +157,13 @@ impl<'a> ClassTap<'_, '_, 'a> {
                 "empty: with a probe, the JVM would finalize every instance of its class".into(),
             );
             return Ok(());
+        }
+        if intrinsics::must_keep_its_code(self.file.name, method) {
+            self.skip(index, "the JVM runs its own code for it".into());
+            return Ok(());
+        }
+        if intrinsics::may_bypass_probes(self.file.name, method) {
+            self.skip(index, "the JVM may run its own code for it, which has no probes".into());
         }
         let only_first_entry = self.plan.kinds == Kinds::of(&[Kind::FirstEntry])
             && self.plan.points.is_none()

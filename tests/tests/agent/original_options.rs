@@ -25,6 +25,10 @@ fn prefixes_that_leave_out_java_trace_the_jdk() -> Result<()> {
             reaches(&sandbox, "java/lang/String.length:")? && reaches(&sandbox, "java/util/TimSort.sort:")?
         );
         assert!(!reaches(&sandbox, "java/io/")? && !reaches(&sandbox, "Routes$Plugin")?);
+        let skipped = sandbox.lines("_wiretap/skipped.txt")?;
+        for built_in in ["java/lang/Math.sqrt:", "java/lang/ref/Reference.get:"] {
+            assert!(skipped.iter().any(|line| line.starts_with(built_in)), "{built_in} in {skipped:?}");
+        }
     }
     Ok(())
 }
