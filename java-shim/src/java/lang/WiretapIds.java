@@ -52,6 +52,9 @@ final class WiretapIds {
   /** Where an inflated lock keeps the header; negative if it leaves it in the object. */
   private static final long MONITOR_HEADER = WiretapLane.setting("monitor header offset");
 
+  /** Not final: C2 makes a native call for a read whose offset it knows to be the class pointer's. */
+  private static long classOffset = 8;
+
   private WiretapIds() {}
 
   @ForceInline @Hidden
@@ -119,7 +122,7 @@ final class WiretapIds {
   /** A number that tells the object's class from every other that is loaded. */
   @ForceInline @Hidden
   static long classOf(Object object) {
-    return COMPACT ? U.getLong(object, 0L) >>> INDEX_SHIFT : U.getInt(object, 8L) & 0xffffffffL;
+    return COMPACT ? U.getLong(object, 0L) >>> INDEX_SHIFT : U.getInt(object, classOffset) & 0xffffffffL;
   }
 
   @ForceInline @Hidden
