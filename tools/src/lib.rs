@@ -6,7 +6,8 @@ pub mod debug;
 pub mod launch;
 pub mod listing;
 pub mod original;
-pub mod printable;
 pub mod subject;
 pub mod summary;
 pub mod value;
+
+pub use wiretap_findings::printable;
