@@ -32,6 +32,8 @@ pub struct ClassFile<'a> {
     pub pool: ConstantPool<'a>,
     /// Everything that follows the constant pool.
     pub(crate) body: Reader<'a>,
+    /// Starts at the count of the class's own attributes.
+    pub(crate) attributes: Reader<'a>,
 }
 
 /// A declared field or method.
@@ -46,7 +48,7 @@ pub struct Member<'a> {
     /// The body of the `Code` attribute.
     pub(crate) code: Option<Reader<'a>>,
     /// Starts at the count of its attributes.
-    attributes: Reader<'a>,
+    pub(crate) attributes: Reader<'a>,
 }
 
 impl<'a> ClassFile<'a> {
@@ -70,6 +72,7 @@ impl<'a> ClassFile<'a> {
         let interfaces = reader.list(|reader| pool.class_name(reader.u16()?))?;
         let fields = reader.list(|reader| Member::parse(reader, &pool))?;
         let methods = reader.list(|reader| Member::parse(reader, &pool))?;
+        let attributes = reader;
         let source_file = match find_attribute(&mut reader, &pool, b"SourceFile")? {
             Some(mut attribute) => Some(pool.utf8(attribute.u16()?)?),
             None => None,
@@ -88,6 +91,7 @@ impl<'a> ClassFile<'a> {
             methods,
             pool,
             body,
+            attributes,
         })
     }
 
@@ -127,7 +131,7 @@ impl<'a> Member<'a> {
 
 /// Reads a table of attributes, and returns the body of the one called `wanted`.
 #[inline]
-fn find_attribute<'a>(
+pub(crate) fn find_attribute<'a>(
     reader: &mut Reader<'a>,
     pool: &ConstantPool<'a>,
     wanted: &[u8],

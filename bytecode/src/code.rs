@@ -1,7 +1,9 @@
 //! The `Code` attribute (JVMS 4.7.3).
 
-use crate::bytes::Reader;
-use crate::{ClassFile, Error, Instruction, Lines, Result};
+use std::ops::Range;
+
+use crate::bytes::{Reader, column};
+use crate::{ClassFile, ConstantPool, Error, Instruction, Lines, Result, op};
 
 /// The most bytes of code that a method may have.
 pub(crate) const MAX_CODE_LENGTH: usize = 65535;
@@ -36,6 +38,19 @@ pub struct Handler {
     pub handler: u16,
     /// The constant that names the class caught, or 0 to catch everything.
     pub catch_type: u16,
+}
+
+/// A local variable as the source names it. Only `javac -g` and its like record these.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable<'a> {
+    /// The variable's name.
+    pub name: &'a [u8],
+    /// The variable's descriptor.
+    pub descriptor: &'a [u8],
+    /// The slot that holds it.
+    pub slot: u16,
+    /// The offsets at which it has a value.
+    pub scope: Range<u32>,
 }
 
 /// An attribute of the code.
@@ -95,6 +110,38 @@ impl<'a> Code<'a> {
     pub fn targets(&self, instruction: &Instruction) -> impl Iterator<Item = u32> + use<'a> {
         let cases = instruction.switch(self.bytes).into_iter().flat_map(|switch| switch.targets());
         instruction.target().into_iter().chain(cases)
+    }
+
+    /// Each key of one of this method's switches, and where it leads. The default is not among them.
+    pub fn cases(&self, instruction: &Instruction) -> impl Iterator<Item = (i32, u32)> + use<'a> {
+        instruction.switch(self.bytes).into_iter().flat_map(|switch| switch.cases())
+    }
+
+    /// What one of this method's `iinc`s adds, or how many dimensions a `multianewarray` makes.
+    pub fn last_operand(&self, instruction: &Instruction) -> i32 {
+        match self.bytes.get(instruction.offset as usize..instruction.end() as usize).unwrap_or_default() {
+            &[op::IINC, _, amount] => (amount as i8).into(),
+            &[op::WIDE, op::IINC, _, _, high, low] => i16::from_be_bytes([high, low]).into(),
+            &[op::MULTIANEWARRAY, _, _, dimensions] => dimensions.into(),
+            _ => 0,
+        }
+    }
+
+    /// The named local variables, parameters included.
+    pub fn variables(&self, pool: &ConstantPool<'a>) -> Result<Vec<Variable<'a>>> {
+        let mut variables = Vec::new();
+        for table in self.attributes.iter().filter(|it| pool.utf8(it.name) == Ok(b"LocalVariableTable")) {
+            for row in { table.body }.rows::<10>()? {
+                let start = u32::from(column(row, 0));
+                variables.push(Variable {
+                    name: pool.utf8(column(row, 2))?,
+                    descriptor: pool.utf8(column(row, 3))?,
+                    slot: column(row, 4),
+                    scope: start..start + u32::from(column(row, 1)),
+                });
+            }
+        }
+        Ok(variables)
     }
 
     /// The map from offsets to source lines.

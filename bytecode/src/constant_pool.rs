@@ -163,6 +163,14 @@ impl<'a> ConstantPool<'a> {
         (1..self.len()).any(|index| self.class_name(index as u16) == Ok(name))
     }
 
+    /// The row of the class's bootstrap methods that links the dynamic call site or constant at `index`.
+    pub(crate) fn bootstrap_row(&self, index: u16) -> Option<u16> {
+        match self.entry(index)? {
+            (tag::DYNAMIC | tag::INVOKE_DYNAMIC, mut body) => body.u16().ok(),
+            _ => None,
+        }
+    }
+
     /// The entries as they are in the file.
     pub(crate) fn bytes(&self) -> &'a [u8] {
         self.bytes

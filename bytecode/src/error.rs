@@ -24,7 +24,7 @@ pub enum Error {
     BadCodeLength { length: u32, position: usize },
     #[error("malformed stack map frame at byte {position}")]
     BadFrame { position: usize },
-    #[error("malformed type annotation at byte {position}")]
+    #[error("malformed annotation at byte {position}")]
     BadAnnotation { position: usize },
     #[error("malformed method descriptor")]
     BadDescriptor,

@@ -144,7 +144,7 @@ impl Instruction {
 }
 
 /// The index of the instruction that starts at `offset`.
-pub(crate) fn index_at(instructions: &[Instruction], offset: u32) -> Result<usize> {
+pub fn index_at(instructions: &[Instruction], offset: u32) -> Result<usize> {
     instructions
         .binary_search_by_key(&offset, |instruction| instruction.offset)
         .map_err(|_| Error::NotAnInstruction { offset })
@@ -187,6 +187,14 @@ impl<'a> Switch<'a> {
         iter::once(0)
             .chain((3..self.words.len()).step_by(stride))
             .map(move |word| (word, self.offset.wrapping_add_signed(i32::from_be_bytes(self.words[word]))))
+    }
+
+    pub fn cases(self) -> impl Iterator<Item = (i32, u32)> {
+        let word = move |index: usize| i32::from_be_bytes(self.words[index]);
+        self.jumps().skip(1).map(move |(index, target)| match self.opcode {
+            TABLESWITCH => (word(1) + (index - 3) as i32, target),
+            _ => (word(index - 1), target),
+        })
     }
 
     pub fn targets(self) -> impl Iterator<Item = u32> {

@@ -29,6 +29,7 @@ pub mod access;
 pub mod descriptor;
 pub mod op;
 
+mod attributes;
 mod bytes;
 mod class_file;
 mod code;
@@ -41,12 +42,14 @@ mod rewrite;
 mod stack_map;
 mod utf8;
 
+pub use attributes::{Annotation, Bootstrap, Element};
 pub use class_file::{ClassFile, Member};
-pub use code::{Code, Handler};
+pub use code::{Code, Handler, Variable};
 pub use constant_pool::{Constant, ConstantPool, MemberRef};
 pub use error::{Error, Result};
 pub use flow::construction::{Construction, Initialised, Slot};
-pub use instruction::Instruction;
+pub use flow::effect::effect;
+pub use instruction::{Instruction, index_at};
 pub use lines::Lines;
 pub use rewrite::{Rewriter, Splice};
 pub use utf8::decode_utf8;

@@ -8,14 +8,20 @@ use wiretap_bytecode::{ClassFile, Construction, Rewriter, Splice, decode_utf8};
 
 /// Each method may grow by up to 64 KB, so only the first few are tried.
 const MAX_METHODS: usize = 16;
+const MAX_CONSTANTS: usize = 256;
 
 fuzz_target!(|bytes: &[u8]| {
     let Ok(class) = ClassFile::parse(bytes) else { return };
     decode_utf8(class.name);
+    let _ = class.annotations();
+    for index in (0..class.pool.len()).take(MAX_CONSTANTS) {
+        let _ = class.bootstrap(index as u16);
+    }
     let mut rewriter = Rewriter::new(&class);
     let mut changed = Vec::new();
     for (index, method) in class.methods.iter().enumerate().take(MAX_METHODS) {
         let Ok(Some(code)) = class.code(method) else { continue };
+        let _ = (class.annotations_of(method), class.exceptions(method), code.variables(&class.pool));
         let prepended = rewriter.prepend(index, &code, &[NOP; 3], 1);
         let Ok(instructions) = code.instructions() else { continue };
         let _ = Construction::analyse(&class, method, &code, &instructions);

@@ -10,7 +10,7 @@ const REFERENCE: &[u8] = b"Ljava/lang/Object;";
 /// How many slots an instruction pops, and the descriptor of what it pushes.
 ///
 /// Not for the loads, stores and shuffles, which move values instead of making them.
-pub(super) fn effect<'a>(
+pub fn effect<'a>(
     instruction: &Instruction,
     code: &[u8],
     pool: &ConstantPool<'a>,

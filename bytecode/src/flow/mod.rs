@@ -4,6 +4,6 @@
 //! [`types`] on the verifier's types.
 
 pub(crate) mod construction;
-mod effect;
+pub(crate) mod effect;
 pub(crate) mod machine;
 pub(crate) mod types;
