@@ -119,10 +119,10 @@ impl<'a> Code<'a> {
 
     /// What one of this method's `iinc`s adds, or how many dimensions a `multianewarray` makes.
     pub fn last_operand(&self, instruction: &Instruction) -> i32 {
-        match self.bytes.get(instruction.offset as usize..instruction.end() as usize).unwrap_or_default() {
-            &[op::IINC, _, amount] => (amount as i8).into(),
-            &[op::WIDE, op::IINC, _, _, high, low] => i16::from_be_bytes([high, low]).into(),
-            &[op::MULTIANEWARRAY, _, _, dimensions] => dimensions.into(),
+        match *self.bytes.get(instruction.offset as usize..instruction.end() as usize).unwrap_or_default() {
+            [op::IINC, _, amount] => (amount as i8).into(),
+            [op::WIDE, op::IINC, _, _, high, low] => i16::from_be_bytes([high, low]).into(),
+            [op::MULTIANEWARRAY, _, _, dimensions] => dimensions.into(),
             _ => 0,
         }
     }
