@@ -12,6 +12,9 @@ use wiretap_history::{FILE_NAME, History, Note, TestState, original};
 /// Lists Wiretap's own files, a line each. The live run holds a lock on it.
 pub const MANIFEST: &str = ".wiretap-files";
 
+/// Starts the name of a sub-folder in which a replay works for another command.
+pub const DRAFT_PREFIX: &str = ".draft-";
+
 /// A folder that this process alone writes to.
 #[derive(Clone)]
 pub struct Folder {
@@ -27,6 +30,13 @@ struct Claim {
     manifest: File,
 }
 
+/// What becomes of a history that ended badly.
+#[derive(Clone, Copy, PartialEq)]
+enum Failures {
+    SetAside,
+    Remove,
+}
+
 pub(crate) fn about(path: &Path) -> impl Fn(io::Error) -> io::Error {
     move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }
@@ -38,7 +48,7 @@ impl Folder {
     pub fn claim(path: &Path, shared: bool) -> io::Result<Folder> {
         fs::create_dir_all(path).map_err(about(path))?;
         if !shared && let Some(claim) = Claim::lock(path)? {
-            claim.clear()?;
+            claim.clear(Failures::SetAside)?;
             return Ok(Folder { claim: Arc::new(claim), prefix: String::new(), mode: 0o666 });
         }
         let process = std::process::id();
@@ -54,6 +64,25 @@ impl Folder {
             }
         }
         unreachable!("some name is free")
+    }
+
+    /// Removes the folder at `path` with the files that its run wrote, unless that run is alive or others are there.
+    pub fn discard(path: &Path) -> io::Result<()> {
+        if path.symlink_metadata().map_err(about(path))?.is_dir() && path.join(MANIFEST).is_file() {
+            let Some(claim) = Claim::lock(path)? else { return Ok(()) };
+            claim.clear(Failures::Remove)?;
+            fs::remove_file(path.join(MANIFEST)).map_err(about(path))?;
+        }
+        remove_if_empty(path).map_err(about(path))
+    }
+
+    /// Has the next run remove `path`, which was derived from the last one. Does nothing outside an output folder.
+    pub fn list_as_own(path: &Path) {
+        if let Some(name) = path.file_name()
+            && let Ok(mut manifest) = open_manifest(&path.with_file_name(MANIFEST), false)
+        {
+            _ = manifest.write_all(&[name.as_encoded_bytes(), b"\n"].concat());
+        }
     }
 
     /// The same folder, whose new files only their owner can read.
@@ -132,13 +161,7 @@ impl Claim {
     /// `None` if a live process holds the folder.
     fn lock(path: &Path) -> io::Result<Option<Claim>> {
         let manifest_path = path.join(MANIFEST);
-        let manifest = File::options()
-            .read(true)
-            .append(true)
-            .create(true)
-            .custom_flags(OFlags::NOFOLLOW.bits() as i32)
-            .open(&manifest_path)
-            .map_err(about(&manifest_path))?;
+        let manifest = open_manifest(&manifest_path, true).map_err(about(&manifest_path))?;
         match flock(&manifest, FlockOperation::NonBlockingLockExclusive).map_err(io::Error::from) {
             Ok(()) => Ok(Some(Claim { path: path.to_owned(), manifest })),
             Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
@@ -146,7 +169,7 @@ impl Claim {
         }
     }
 
-    fn clear(&self) -> io::Result<()> {
+    fn clear(&self, failures: Failures) -> io::Result<()> {
         let mut listed = String::new();
         (&self.manifest).read_to_string(&mut listed).map_err(about(&self.path.join(MANIFEST)))?;
         // Backwards, so that a directory comes after its files.
@@ -154,11 +177,11 @@ impl Claim {
             let path = self.path.join(name);
             let removed = match path.symlink_metadata() {
                 Err(_) => Ok(()),
-                Ok(found) if found.is_dir() => match fs::remove_dir(&path) {
-                    Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(()),
-                    removed => removed,
-                },
-                Ok(_) if name == FILE_NAME && !ended_well(&path) => self.set_aside(&path),
+                Ok(found) if found.is_dir() && name.starts_with(DRAFT_PREFIX) => Folder::discard(&path),
+                Ok(found) if found.is_dir() => remove_if_empty(&path),
+                Ok(_) if name == FILE_NAME && failures == Failures::SetAside && !ended_well(&path) => {
+                    self.set_aside(&path)
+                }
                 Ok(_) => fs::remove_file(&path),
             };
             removed.map_err(about(&path))?;
@@ -179,6 +202,22 @@ impl Claim {
     fn set_aside(&self, history: &Path) -> io::Result<()> {
         let mut names = (1..).map(|number| self.path.join(format!("wiretap.failed-{number}.hist")));
         fs::rename(history, names.find(|name| name.symlink_metadata().is_err()).expect("some name is free"))
+    }
+}
+
+fn open_manifest(path: &Path, create: bool) -> io::Result<File> {
+    File::options()
+        .read(true)
+        .append(true)
+        .create(create)
+        .custom_flags(OFlags::NOFOLLOW.bits() as i32)
+        .open(path)
+}
+
+fn remove_if_empty(folder: &Path) -> io::Result<()> {
+    match fs::remove_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(()),
+        removed => removed,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
@@ -34,6 +35,15 @@ pub fn progress(events: u64) -> ProgressBar {
 /// The same for a batch, in steps of this name.
 pub fn batch_progress(steps: usize, name: &'static str) -> ProgressBar {
     bar(steps as u64, "{wide_bar} {pos} of {len} {prefix}, {eta} left").with_prefix(name)
+}
+
+/// The same for work of unknown length.
+pub fn spinner(activity: &'static str) -> ProgressBar {
+    let spinner = bar(0, "{spinner} {prefix}, {elapsed}").with_prefix(activity);
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(100));
+    }
+    spinner
 }
 
 fn bar(length: u64, template: &str) -> ProgressBar {

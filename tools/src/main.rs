@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod expansion;
 mod recording;
 mod source;
 
@@ -77,7 +78,7 @@ fn main() -> ExitCode {
         Err(error) if error.downcast_ref().is_some_and(console::is_reader_gone) => Status::Clean.into(),
         Err(error) => {
             console::tell(format_args!("{error:#}"));
-            if error.is::<recording::NotRecorded>() { Status::Undecided } else { failure }.into()
+            if error.is::<expansion::NotRecorded>() { Status::Undecided } else { failure }.into()
         }
     }
 }

@@ -9,9 +9,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use indicatif::ProgressBar;
 use wiretap_history::original::{self, Program, Reader};
-use wiretap_history::{AnyHistory, Batch, Error, History, Kind, Kinds, Problem, Threads, Upcoming};
-use wiretap_tools::census::event_kinds;
-use wiretap_tools::printable::shell_word;
+use wiretap_history::{AnyHistory, Batch, Error, History, Kind, Problem, Upcoming};
 
 use crate::console;
 
@@ -154,26 +152,6 @@ pub fn read_original(
         }
     }
     Ok(Extent { events, cut: None })
-}
-
-/// Whether events were recorded at all. If not, tells the user how to get them.
-pub fn require_events(history: &History) -> bool {
-    let header = history.header();
-    let recorded = event_kinds(header.kinds) != Kinds::NONE;
-    if !recorded {
-        console::tell(format_args!(
-            "{} holds only the schedule and inputs, not the events",
-            history.path().display()
-        ));
-    }
-    if !recorded && header.threads == Threads::Serial {
-        console::tell(format_args!(
-            "to get them, run: wiretap-tools replay {} --recorder BinaryHistoryLogger --out {}",
-            shell_word(history.path()),
-            shell_word(history.path().with_file_name("events")),
-        ));
-    }
-    recorded
 }
 
 /// Gives `visit` every batch in order.

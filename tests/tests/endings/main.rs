@@ -4,6 +4,7 @@
 mod cuts;
 mod deadlocks;
 mod divergence;
+mod expansions;
 mod programs;
 mod waits;
 
@@ -15,6 +16,7 @@ use wiretap_tests::{Jdk, Sandbox, suite};
 
 fn main() -> Result<ExitCode> {
     let mut trials = divergence::trials();
+    trials.extend(expansions::trials());
     for jdk in Jdk::all() {
         trials.extend([cuts::trials, deadlocks::trials, waits::trials].iter().flat_map(|trials| trials(jdk)));
     }

@@ -3,10 +3,11 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 use serde_json::json;
 use wiretap_history::original::Reader;
-use wiretap_history::{AnyHistory, History};
+use wiretap_history::{AnyHistory, History, Kinds};
+use wiretap_tools::census::event_kinds;
 use wiretap_tools::consistency::{Checker, Halt, Report, Verdict};
 use wiretap_tools::original::{self, Finding, Spelling};
-use wiretap_tools::printable;
+use wiretap_tools::printable::{self, shell_word};
 
 use super::{Status, parse};
 use crate::console;
@@ -75,7 +76,14 @@ fn check_own(history: &History, json: bool) -> Result<Status> {
     let report =
         Report { first_events_only: history.has_first_events_only(), ..checker.finish(history.ending()) };
     console::report(&report, json)?;
-    source::require_events(history);
+    if event_kinds(header.kinds) == Kinds::NONE {
+        let (path, out) = (history.path(), history.path().with_file_name("events"));
+        console::tell(format_args!("{} holds only the schedule and inputs, not the events", path.display()));
+        let (path, out) = (shell_word(path), shell_word(out));
+        console::tell(format_args!(
+            "to get them, run: wiretap-tools replay {path} --recorder BinaryHistoryLogger --out {out}"
+        ));
+    }
     Ok(status_of(report.verdict))
 }
 

@@ -9,6 +9,7 @@ use wiretap_tools::original::Counter;
 
 use super::Status;
 use crate::console;
+use crate::expansion::{Expander, Request};
 use crate::source::{self, AnySource};
 
 /// Count a history's events by kind
@@ -20,6 +21,8 @@ pub struct Arguments {
     /// Print a JSON object, with the total as `events`
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    expander: Expander,
 }
 
 #[derive(Serialize)]
@@ -37,17 +40,15 @@ impl<K: fmt::Display> fmt::Display for Counts<K> {
 
 pub fn run(arguments: Arguments) -> Result<Status> {
     match arguments.source.open()? {
-        AnyHistory::Own(history) => count_own(&history, arguments.json),
+        AnyHistory::Own(history) => count_own(&history, arguments.expander, arguments.json),
         AnyHistory::Original(reader) => count_original(reader, arguments.json),
     }
 }
 
-fn count_own(history: &History, json: bool) -> Result<Status> {
-    if !source::require_events(history) {
-        return Ok(Status::Undecided);
-    }
-    let mut kinds = Census::new(history.header().kinds);
-    source::read_events(history, console::progress(history.event_count()), |batch| {
+fn count_own(history: &History, expander: Expander, json: bool) -> Result<Status> {
+    let events = expander.events(history, &Request::as_recorded())?;
+    let mut kinds = Census::new(events.header().kinds);
+    source::read_events(&events, console::progress(events.event_count()), |batch| {
         kinds.add(batch.events);
         Ok(())
     })?;

@@ -7,6 +7,7 @@ use wiretap_tools::listing::{Listing, Locksets, Style};
 use wiretap_tools::original::{Spelling, write_lockset};
 
 use super::{Status, parse};
+use crate::expansion::{Expander, Request};
 use crate::source::{self, AnySource, OriginalFlags};
 
 /// Print the monitors that were held before each event, a line for each event
@@ -19,17 +20,20 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    expander: Expander,
+    #[command(flatten)]
     flags: OriginalFlags,
 }
 
-pub fn run(Arguments { source, json, flags }: Arguments) -> Result<Status> {
+pub fn run(Arguments { source, json, expander, flags }: Arguments) -> Result<Status> {
     let mut locksets = Locksets::new(if json { Style::Json } else { Style::Text }, flags.human_readable);
     match source.open()? {
-        AnyHistory::Own(history) if !source::require_events(&history) => return Ok(Status::Undecided),
         AnyHistory::Own(history) => {
-            let names = history.names()?;
+            let events = expander.events(&history, &Request::as_recorded())?;
+            let names = events.names()?;
             let mut listing = Listing::new(&names, history.header().threads, Style::Text);
-            parse::print_lines(&history, |batch, out| locksets.write_own(batch, &mut listing, out))?;
+            parse::print_lines(&events, |batch, out| locksets.write_own(batch, &mut listing, out))?;
+            source::warn_if_cut(&history);
         }
         AnyHistory::Original(reader) => {
             // An acquire has no name in it.

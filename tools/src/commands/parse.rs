@@ -11,6 +11,7 @@ use wiretap_tools::original::{Spelling, write_json};
 
 use super::Status;
 use crate::console;
+use crate::expansion::{Expander, Request};
 use crate::source::{self, AnySource, OriginalFlags};
 
 /// Print a history's events, one a line
@@ -26,16 +27,19 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    expander: Expander,
+    #[command(flatten)]
     flags: OriginalFlags,
 }
 
-pub fn run(Arguments { source, json, flags }: Arguments) -> Result<Status> {
+pub fn run(Arguments { source, json, expander, flags }: Arguments) -> Result<Status> {
     match source.open()? {
-        AnyHistory::Own(history) if !source::require_events(&history) => return Ok(Status::Undecided),
         AnyHistory::Own(history) => {
-            let (names, style) = (history.names()?, if json { Style::Json } else { Style::Text });
+            let events = expander.events(&history, &Request::as_recorded())?;
+            let (names, style) = (events.names()?, if json { Style::Json } else { Style::Text });
             let mut listing = Listing::new(&names, history.header().threads, style);
-            print_lines(&history, |batch, out| listing.write(batch, out))?;
+            print_lines(&events, |batch, out| listing.write(batch, out))?;
+            source::warn_if_cut(&history);
         }
         AnyHistory::Original(reader) => parse_original(reader, &flags, json)?,
     }
@@ -89,9 +93,7 @@ pub(super) fn print_lines(
         if prints_to_file() { console::progress(history.event_count()) } else { ProgressBar::hidden() };
     let mut out = buffered_stdout();
     source::read_events(history, progress, |batch| write(batch, &mut out))?;
-    out.flush()?;
-    source::warn_if_cut(history);
-    Ok(())
+    Ok(out.flush()?)
 }
 
 /// Lines that go anywhere else may reach the terminal, where a progress bar would garble them.

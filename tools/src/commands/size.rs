@@ -6,6 +6,7 @@ use wiretap_history::AnyHistory;
 
 use super::Status;
 use crate::console;
+use crate::expansion::{Expander, Request};
 use crate::source::{self, AnySource};
 
 /// Print how many events a history holds
@@ -17,6 +18,8 @@ pub struct Arguments {
     /// Print a JSON object, with the number as `events`
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    expander: Expander,
 }
 
 #[derive(Serialize)]
@@ -33,9 +36,9 @@ impl fmt::Display for Size {
 
 pub fn run(arguments: Arguments) -> Result<Status> {
     match arguments.source.open()? {
-        AnyHistory::Own(history) if !source::require_events(&history) => return Ok(Status::Undecided),
         AnyHistory::Own(history) => {
-            let size = Size { events: history.event_count(), cut: history.ending().is_none() };
+            let events = arguments.expander.events(&history, &Request::as_recorded())?.event_count();
+            let size = Size { events, cut: history.ending().is_none() };
             console::report(&size, arguments.json)?;
             source::warn_if_cut(&history);
         }

@@ -1,36 +1,22 @@
 //! Gets a run's tables: from its folder, from a dataset, or by replaying its history.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
-use std::{error, fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use rustix::fs::Mode;
 use wiretap_datasets::Run;
 use wiretap_datasets::dataset::Dataset;
 use wiretap_history::{FILE_NAME, History, Threads};
-use wiretap_tools::launch::{Agent, Changes, Expansion, Replay, find_library};
+use wiretap_tools::launch::{Agent, Expansion, find_library};
 
 use super::results::is_jvm_folder;
 use crate::console::tell;
+use crate::expansion::{Expander, NotRecorded};
 
 const RECORDERS: [&str; 3] = ["ReachableMethods", "CallGraph", "PointsTo"];
 /// Marks the results of a replay that reached the end of its history.
 const WHOLE: &str = ".whole";
-/// How a replay exits if it diverges or cannot start.
-const REPLAY_FAILED: i32 = 125;
-
-/// The tables that a command needs were not recorded, and cannot be had by replay.
-#[derive(Debug)]
-pub struct NotRecorded(String);
-
-impl fmt::Display for NotRecorded {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl error::Error for NotRecorded {}
 
 /// What a command cannot do without.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,9 +31,8 @@ pub struct Reading {
     /// The program to take from a dataset that has several
     #[arg(long, value_name = "NAME")]
     pub program: Option<String>,
-    /// Replay a history for its tables even if another user or machine recorded it. This runs its command
-    #[arg(long)]
-    run: bool,
+    #[command(flatten)]
+    expander: Expander,
 }
 
 impl Reading {
@@ -99,29 +84,12 @@ impl Reading {
             let advice = "run the program with the recorder CallGraph";
             bail!(NotRecorded(format!("{path} lacks the tables, and has threads=parallel; {advice}")));
         }
-        if !self.run && header.origin != origin() {
-            let advice = "--run gets them by replay, which runs the command in it";
-            bail!(NotRecorded(format!(
-                "{path} lacks the tables, and {} recorded it; {advice}",
-                header.origin
-            )));
-        }
+        self.expander.permit(history, "the tables")?;
         let mut agent = Agent::new(&find_library()?)?;
         agent.set("pointsto", "facts");
-        let expansion = Some(Expansion { recorders: &RECORDERS.map(Into::into), folder: &folder });
-        let mut replay = Replay::prepare(history, agent, Changes { expansion, ..Changes::default() })?;
         tell(format_args!("{path} lacks the tables, so a replay writes them to {}", folder.display()));
-        replay.announcements().for_each(tell);
-        let output = replay.command.stdin(Stdio::null()).stdout(Stdio::null()).output();
-        let output = output.context("cannot start the replay")?;
-
-        let recorded = history.ending().and_then(|ending| ending.status);
-        let status = output.status.code();
-        if status.is_none() || status == Some(REPLAY_FAILED) && recorded != status {
-            let stderr = String::from_utf8_lossy(&output.stderr);
-            stderr.lines().filter(|line| line.starts_with("wiretap")).for_each(tell);
-            bail!(NotRecorded(format!("the replay of {path} failed, with {}", output.status)));
-        }
+        let expansion = Expansion { recorders: &RECORDERS.map(Into::into), folder: &folder };
+        self.expander.replay(history, agent, expansion)?;
         ensure!(!Run::folders(&folder)?.is_empty(), "the replay of {path} wrote no tables");
         fs::write(folder.join(WHOLE), "")?;
         Ok(folder)
@@ -139,13 +107,4 @@ fn histories(path: &Path) -> Result<Vec<PathBuf>> {
     let jvms = entries.filter(|entry| is_jvm_folder(&entry.file_name())).map(|entry| entry.path());
     let files = jvms.chain([path.to_owned()]).map(|folder| folder.join(FILE_NAME));
     Ok(files.filter(|file| file.is_file()).collect())
-}
-
-/// This user and machine, as a history's header names them.
-fn origin() -> String {
-    format!("{}@{}", rustix::process::getuid().as_raw(), host())
-}
-
-pub fn host() -> String {
-    rustix::system::uname().nodename().to_string_lossy().into_owned()
 }

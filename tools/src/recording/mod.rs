@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub use self::ground_truth::{Need, NotRecorded, Reading};
+pub use self::ground_truth::{Need, Reading};
 use self::jvm::Jvm;
 pub use self::results::Results;
 use self::supervisor::Supervisor;

@@ -167,7 +167,7 @@ fn a_default_recording_tells_how_to_get_events() {
     let sandbox = Sandbox::with(recording);
     let advice = "replay _wiretap/wiretap.hist --recorder BinaryHistoryLogger --out ";
     for line in ["count", "count --json", "parse"] {
-        assert_eq!(sandbox.run(line).exits(3).says(advice).stdout, "");
+        assert_eq!(sandbox.run(line).exits(3).says("0@host recorded it; --run gets them").stdout, "");
     }
     sandbox.run("check").exits(0).says(advice).prints("not checked  each thread's locks nest");
     assert_eq!(sandbox.run("info --json").json()["events"], Value::Null);

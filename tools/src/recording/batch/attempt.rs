@@ -17,7 +17,7 @@ use wiretap_recorders::{Folder, MANIFEST};
 
 use super::Task;
 use super::worker::Worker;
-use crate::recording::ground_truth::host;
+use crate::expansion::host;
 use crate::recording::process_tree;
 use crate::recording::supervisor::{GRACE, end_all};
 

@@ -1,0 +1,74 @@
+//! Commands get the events that a recording lacks by replay, however the run ended.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use libtest_mimic::Trial;
+use rustix::process::Signal;
+use wiretap_tests::{Jdk, Outcome, Run, Sandbox, copy_files, files_under};
+
+use crate::programs::{compile, program, record_until, source};
+use crate::trial;
+
+const REPLAYING: &str = "replaying";
+
+pub fn trials() -> Vec<Trial> {
+    let jdk = Jdk::primary();
+    vec![
+        trial("expansion::is_made_once_and_removed_by_a_rerun", jdk, is_made_once_and_removed_by_a_rerun),
+        trial("expansion::of_a_killed_deadlock", jdk, |sandbox| of_a_deadlock(sandbox, Signal::KILL)),
+        trial("expansion::of_a_terminated_deadlock", jdk, |sandbox| of_a_deadlock(sandbox, Signal::TERM)),
+        trial("expansion::that_diverged_is_not_kept", jdk, that_diverged_is_not_kept),
+    ]
+}
+
+/// The expansions and drafts in the output folder.
+fn derived(sandbox: &Sandbox) -> Result<Vec<PathBuf>> {
+    let is_derived =
+        |file: &PathBuf| ["/events-", "/.draft-"].iter().any(|it| file.to_string_lossy().contains(it));
+    Ok(files_under(&sandbox.path("_wiretap"))?.into_iter().filter(is_derived).collect())
+}
+
+fn is_made_once_and_removed_by_a_rerun(sandbox: &Sandbox) -> Result<()> {
+    let record = || sandbox.run(sandbox.traced("", &program("Ending", &["halt"])?))?.with_status(42);
+    record()?;
+    let rivals = [sandbox.tools(&["size"]).start()?, sandbox.tools(&["size"]).start()?];
+    let sizes: Vec<Outcome> =
+        rivals.into_iter().map(|it| it.finish()?.with_status(0)).collect::<Result<_>>()?;
+    ensure!(sizes.iter().filter(|size| size.stderr.contains(REPLAYING)).count() == 1, "{}", sizes[0]);
+    ensure!(sizes[0].stdout == sizes[1].stdout && sizes[0].stdout.trim().parse::<u64>()? > 0);
+
+    let listing = sandbox.run_without_effects(sandbox.tools(&["parse"]))?.with_status(0)?;
+    ensure!(listing.stdout.lines().count().to_string() == sizes[0].stdout.trim(), "{listing}");
+    let kept = derived(sandbox)?;
+    ensure!(kept.len() == 1 && kept[0].metadata()?.permissions().mode() & 0o077 == 0, "{kept:?}");
+
+    fs::write(sandbox.path("_wiretap/events-mine.hist"), "")?;
+    record()?;
+    ensure!(derived(sandbox)? == [sandbox.path("_wiretap/events-mine.hist")]);
+    Ok(())
+}
+
+fn of_a_deadlock(sandbox: &Sandbox, signal: Signal) -> Result<()> {
+    record_until(signal, sandbox, &program("Deadlocks", &["monitors"])?)?;
+    let first = sandbox.tools(&["parse"]).succeed()?;
+    ensure!(first.stdout.contains(" request #") && first.stderr.contains(REPLAYING), "{first}");
+    let second = sandbox.run_without_effects(sandbox.tools(&["parse"]))?;
+    ensure!(second.stdout == first.stdout, "{second}");
+    Ok(())
+}
+
+fn that_diverged_is_not_kept(sandbox: &Sandbox) -> Result<()> {
+    let (mut program, classes) = (program("LateLoad", &[])?, sandbox.path("classes"));
+    copy_files(program.classes(), &classes)?;
+    program.class_path[0].clone_from(&classes);
+    sandbox.run(sandbox.traced("classes=omit", &program))?.with_status(0)?;
+    let edited = compile("LateLoad", &source("LateLoad")?.replace("first edition", "second edition"))?;
+    copy_files(edited.classes(), &classes)?;
+
+    let count = sandbox.run(sandbox.tools(&["count"]))?.with_status(3)?;
+    ensure!(count.stdout.is_empty() && derived(sandbox)?.is_empty(), "{count}");
+    count.require_mention_of(&["diverged"])
+}
