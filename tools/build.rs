@@ -7,8 +7,17 @@ use std::process::Command;
 use std::{env, fs};
 
 /// What the agent is built from.
-const SOURCES: [&str; 7] =
-    ["Cargo.lock", "Cargo.toml", "agent", "bytecode", "history", "java-shim", "recorders"];
+const SOURCES: [&str; 9] = [
+    "Cargo.lock",
+    "Cargo.toml",
+    "agent",
+    "bytecode",
+    "explore",
+    "findings",
+    "history",
+    "java-shim",
+    "recorders",
+];
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

@@ -4,7 +4,7 @@ use wiretap_history::{Kind, Kinds};
 
 use crate::classes::{exposure, hidden};
 use crate::jvm::{Handler, Method};
-use crate::replay::{arrivals, blocking, checked_io as io, figures, hashes, member_order, system};
+use crate::replay::{arrivals, blocking, checked_io as io, figures, hashes, member_order, system, time};
 use crate::{Agent, agent, debug, threads};
 
 /// When a wrapper is needed.
@@ -18,6 +18,8 @@ enum Need {
     Served,
     /// If they do, under `InputScope::Checked`.
     Checked,
+    /// If time is virtual.
+    Explored,
     /// If threads take turns, or any of these events is wanted.
     SerialOr(&'static [Kind]),
     /// If this event is wanted.
@@ -52,6 +54,7 @@ const HOOKS: &[(&str, &str, Need, Handler)] = &[
     (THREAD, "resume0", Serial, blocking::resume),
     (UNSAFE, "park", Serial, blocking::park),
     (UNSAFE, "unpark", Serial, blocking::unpark),
+    ("java/lang/Runtime", "gc", Explored, time::collect),
 
     (OBJECT, "hashCode", Serial, hashes::of_receiver),
     ("java/lang/System", "identityHashCode", Serial, hashes::of_argument),
@@ -109,6 +112,7 @@ impl Need {
         match self {
             Since(release) => agent.release >= release,
             Serial => agent.serial.is_some(),
+            Explored => agent.serial.as_ref().is_some_and(|serial| serial.has_virtual_time),
             Served => agent.plan.serves_inputs,
             Checked => agent.serial.is_some() && !agent.plan.serves_inputs,
             SerialOr(kinds) => agent.serial.is_some() || agent.plan.kinds.intersects(Kinds::of(kinds)),

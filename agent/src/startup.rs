@@ -133,7 +133,17 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
         lanes: has_lanes.then(|| new_tags().map(|tags| events::Lanes::new(is_serial, tags))).transpose()?,
         thread_numbers: threads::Numbers::default(),
         serial: match is_serial {
-            true => Some(replay::Serial::new(header.seed, journals, recorded.clone(), has_lanes, new_tags)?),
+            true => {
+                let rules = replay::Rules::new(&options, header.seed, recorded.as_ref())?;
+                Some(replay::Serial::new(
+                    header.seed,
+                    rules,
+                    journals,
+                    recorded.clone(),
+                    has_lanes,
+                    new_tags,
+                )?)
+            }
             false => None,
         },
         java: OnceLock::new(),

@@ -50,7 +50,7 @@ pub enum Note {
     Deadlock {
         /// The count of points when that was seen.
         point: u64,
-        /// The threads of the cycle, each waiting for the next.
+        /// The threads of the cycle, each waiting for the next. None if every thread waits for a wake-up.
         threads: Vec<ThreadId>,
     },
     /// `Runtime.halt` ended the run.
@@ -77,6 +77,8 @@ pub enum Note {
         /// What it did not catch.
         exception: Exception,
     },
+    /// What the agent told `explore` about the schedule, as JSON.
+    Explored(String),
 }
 
 /// How far a test has come. The codes are stored in histories.

@@ -61,6 +61,7 @@ pub fn uncaught(call: &NativeCall) -> i64 {
 fn mark(env: Env, Report { name, step, thrown }: Report) {
     let Some(state) = news(&name, step) else { return };
     let (thread, point) = (threads::current_number(env), replay::points(env));
+    replay::time::test_reported(env, state);
     let exception = thrown.map(|thrown| describe(env, thrown));
     agent().output.note(&Note::Test { thread, point, name, state, exception });
     if let (TestState::Failed, Some(thrown)) = (state, thrown) {

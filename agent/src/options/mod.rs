@@ -14,7 +14,7 @@ use wiretap_recorders::{RECORDERS, Registration, Settings};
 pub use self::prefixes::Prefixes;
 pub use self::wiretappers::Wiretappers;
 
-const KEYS: &str = "recorder, outfolder, threads, seed, points, inputs, classes, pointsto, include, ignoredprefixes, \
+const KEYS: &str = "recorder, outfolder, threads, seed, points, deadlock, inputs, classes, pointsto, include, ignoredprefixes, \
                     wiretappers, format, loggingdepth, overapproximation, world, unsoundnessfolder, classfile, \
                     methodfile, fieldfile, instructionfile, historyfile, instfolder, classfilesfolder, \
                     generatedfolder, verify, verbose";
@@ -26,6 +26,9 @@ pub struct Options {
     threads: Option<Threads>,
     pub seed: Option<u64>,
     pub points: Option<PointScope>,
+    pub stops_at_deadlock: bool,
+    /// The file with which `wiretap-tools explore` guides a recording.
+    pub explore: Option<PathBuf>,
     pub inputs: Option<InputScope>,
     /// Whether to leave out the files that classes came from.
     pub omits_classes: bool,
@@ -105,6 +108,8 @@ impl Options {
             }
             "outfolder" => self.outfolder = path()?,
             "replay" => self.replay = path()?,
+            "explore" => self.explore = path()?,
+            "deadlock" => self.stops_at_deadlock = choose(key, text, [("hang", false), ("stop", true)])?,
             "threads" => {
                 self.threads =
                     Some(choose(key, text, [("serial", Threads::Serial), ("parallel", Threads::Parallel)])?)
@@ -192,6 +197,11 @@ impl Options {
                 "points-to facts cannot be had beside {rival}; get them from another run, or from a replay"
             );
         }
+        ensure!(
+            !self.stops_at_deadlock && self.explore.is_none()
+                || self.replay.is_none() && self.threads() == Threads::Serial,
+            "'deadlock' and 'explore' need a recording with threads=serial"
+        );
         let shapes_schedule = self.seed.is_some() || self.points.is_some();
         ensure!(
             self.inputs.is_none() && !self.omits_classes

@@ -2,7 +2,7 @@
 //!
 //! Whenever a call must throw, the JDK's own implementation gets to do it, so the exception is the same.
 
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use wiretap_history::{Kind, Reason, ThreadId};
 
@@ -202,8 +202,7 @@ pub fn park(call: &NativeCall) -> i64 {
         (false, 0) => (Status::Parked, None),
         (false, nanos) => (Status::ParkedTimed, Some(Duration::from_nanos(nanos))),
         (true, millis) => {
-            let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-            (Status::ParkedTimed, Some(Duration::from_millis(millis).saturating_sub(now)))
+            (Status::ParkedTimed, Some(Duration::from_millis(millis).saturating_sub(turn.token.date())))
         }
     };
     block_as(env, &mut turn, status, Block::Park, Reason::Parked, timeout);
@@ -255,7 +254,9 @@ fn signal(env: Env, thread: Object, ends: impl FnOnce(&Block) -> bool) -> i64 {
     };
     token.strand(id).has_permit = true;
     if ends(&token.strand(id).block) {
-        token.set_block(id, Block::Nothing);
+        if matches!(token.set_block(id, Block::Nothing), Block::Sleep) {
+            token.note_outlasted(id);
+        }
         token.wake(env, id);
     }
     drop(token);

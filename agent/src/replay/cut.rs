@@ -20,7 +20,8 @@ pub fn last_progress() -> Option<u64> {
 pub fn end_with_threads(env: Env, token: &Token, is_holder_stuck: bool) -> ! {
     env.despite_exception(|| {
         let cycle = deadlock::cycle(env, token);
-        if !cycle.is_empty() || deadlock::is_standstill(token, is_holder_stuck) {
+        let was_stopped = serial().recorded.as_ref().is_some_and(|recorded| recorded.ends_in_standstill);
+        if !cycle.is_empty() || was_stopped || deadlock::is_standstill(token, is_holder_stuck) {
             deadlock::stop(env, token, &cycle);
         }
         end(points(env), "")

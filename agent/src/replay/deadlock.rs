@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
-use wiretap_history::ThreadId;
+use wiretap_history::{Note, ThreadId};
 
 use super::strand::{Block, Strand};
 use super::token::Token;
@@ -11,7 +11,7 @@ use super::{cut, points};
 use crate::jvm::{Env, Global, Object};
 use crate::{agent, stacks};
 
-/// The exit status of a replay that has reached a deadlock.
+/// The exit status of a run that has reached a deadlock.
 const DEADLOCKED: i32 = 124;
 
 /// What one thread needs from another.
@@ -36,6 +36,18 @@ pub fn cycle(env: Env, token: &Token) -> Vec<Need> {
         }
     }
     Vec::new()
+}
+
+/// Whether the holder, which has just blocked on a monitor, waits for itself through monitors alone.
+pub fn holder_closes_cycle(token: &Token) -> bool {
+    let owner = |id: &ThreadId| match token.strands.get(id)?.block {
+        Block::Monitor { owner, .. } => owner,
+        _ => None,
+    };
+    std::iter::successors(token.holder, owner)
+        .skip(1)
+        .take(token.strands.len())
+        .any(|id| Some(id) == token.holder)
 }
 
 fn need(env: Env, token: &Token, thread: ThreadId, strand: &Strand) -> Option<Need> {
@@ -71,7 +83,7 @@ pub fn is_standstill(token: &Token, is_holder_stuck: bool) -> bool {
     let is_stuck = |(&id, strand): (&ThreadId, &Strand)| match strand.block {
         Block::Nothing if token.holder == Some(id) => is_holder_stuck,
         Block::Stalled { .. } | Block::Collector => !strand.is_ready,
-        _ => !strand.is_ready && !strand.wakes_by_itself(),
+        _ => !strand.is_ready && !token.may_wake(strand),
     };
     token.strands.iter().all(is_stuck)
 }
@@ -110,6 +122,21 @@ pub fn stop_at_cycle(env: Env, token: &Token) {
     if !cycle.is_empty() {
         stop(env, token, &cycle);
     }
+}
+
+/// Ends a recording in which no thread is running. Its history is cut there, and replays to the same deadlock.
+pub fn stop_recording(env: Env, token: &mut Token) -> ! {
+    token.report_extent();
+    env.despite_exception(|| {
+        let cycle = cycle(env, token);
+        note(env, &cycle);
+        stop(env, token, &cycle)
+    })
+}
+
+pub fn note(env: Env, cycle: &[Need]) {
+    let threads = cycle.iter().map(|need| need.thread).collect();
+    agent().output.note(&Note::Deadlock { point: points(env), threads });
 }
 
 pub fn stop(env: Env, token: &Token, cycle: &[Need]) -> ! {

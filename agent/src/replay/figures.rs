@@ -5,32 +5,43 @@ use std::ffi::CStr;
 use wiretap_history::Source;
 
 use super::inputs::DataLog;
+use super::time::{self, Reading};
 use super::{is_observed, serial};
 use crate::jvm::NativeCall;
 use crate::{agent, debug};
 
-fn served(call: &NativeCall, source: Source) -> i64 {
-    serial().inputs.serve(call.env, source, call.proceed())
+/// Serves a clock. `show` puts virtual time in the method's terms.
+fn clock(call: &NativeCall, source: Source, show: impl FnOnce(Reading) -> i128) -> i64 {
+    let time = time::read(call.env).map_or_else(|| call.proceed(), |reading| show(reading) as i64);
+    serial().inputs.serve(call.env, source, time)
 }
 
 /// Wraps `System.nanoTime`.
 pub fn nano_time(call: &NativeCall) -> i64 {
-    served(call, Source::NanoTime)
+    clock(call, Source::NanoTime, |now| now.monotonic.as_nanos() as i128)
 }
 
 /// Wraps `System.currentTimeMillis`.
 pub fn current_time_millis(call: &NativeCall) -> i64 {
-    served(call, Source::CurrentTimeMillis)
+    clock(call, Source::CurrentTimeMillis, |now| now.date.as_millis() as i128)
 }
 
 /// Wraps `VM.getNanoTimeAdjustment`.
 pub fn instant(call: &NativeCall) -> i64 {
-    served(call, Source::Instant)
+    clock(call, Source::Instant, |now| {
+        let seconds = i128::from(now.date.as_secs()) - i128::from(call.number(1));
+        // The JDK asks again with a nearer offset.
+        if seconds.abs() >= 1 << 32 {
+            -1
+        } else {
+            seconds * 1_000_000_000 + i128::from(now.date.subsec_nanos())
+        }
+    })
 }
 
 /// Wraps a method whose result is a number that differs from run to run.
 pub fn figure(call: &NativeCall) -> i64 {
-    served(call, Source::RuntimeFigure)
+    serial().inputs.serve(call.env, Source::RuntimeFigure, call.proceed())
 }
 
 /// Wraps a method that returns a `MemoryUsage`.

@@ -9,6 +9,7 @@ mod cut;
 mod deadlock;
 mod divergence;
 pub mod environment;
+mod exploring;
 pub mod figures;
 pub mod finalizers;
 pub mod hashes;
@@ -16,13 +17,16 @@ pub mod inputs;
 pub mod member_order;
 mod policy;
 pub mod references;
+mod rules;
 mod scheduler;
 mod script;
 mod strand;
 #[cfg_attr(not(target_os = "linux"), path = "system/absent.rs")]
 pub mod system;
+pub mod time;
 mod token;
 mod turn;
+mod vigil;
 mod visits;
 mod watchdog;
 
@@ -38,8 +42,8 @@ use self::finalizers::Finalizers;
 use self::hashes::Hashes;
 use self::inputs::Inputs;
 use self::references::References;
+pub use self::rules::Rules;
 use self::scheduler::Scheduler;
-use self::script::Script;
 use crate::jvm::{Env, Jvmti, NativeCall, Object};
 use crate::output::ReplayJournals;
 use crate::{FAILED, agent, stop};
@@ -51,6 +55,7 @@ pub struct Serial {
     inputs: Inputs,
     finalizers: Finalizers,
     references: References,
+    pub has_virtual_time: bool,
     /// In a replay.
     recorded: Option<Recorded>,
 }
@@ -60,6 +65,8 @@ struct Recorded {
     names: Names,
     /// The last count of points that the recording noted.
     progress: u64,
+    /// Whether the recording stopped because every thread waited.
+    ends_in_standstill: bool,
 }
 
 thread_local! {
@@ -79,11 +86,14 @@ static LATEST_POINT: AtomicU64 = AtomicU64::new(0);
 
 impl Recorded {
     fn read(history: History) -> Result<Recorded> {
-        let progress = history.notes()?.into_iter().rev().find_map(|note| match note {
+        let notes = history.notes()?;
+        let ends_in_standstill =
+            notes.iter().any(|note| matches!(note, Note::Deadlock { threads, .. } if threads.is_empty()));
+        let progress = notes.into_iter().rev().find_map(|note| match note {
             Note::Progress(point) => Some(point),
             _ => None,
         });
-        Ok(Recorded { names: history.names()?, progress: progress.unwrap_or(0), history })
+        Ok(Recorded { names: history.names()?, progress: progress.unwrap_or(0), ends_in_standstill, history })
     }
 }
 
@@ -91,6 +101,7 @@ impl Serial {
     /// Called on the thread that will be `main`. `new_tags` makes a JVMTI environment that can tag objects.
     pub fn new(
         seed: u64,
+        rules: Rules,
         journals: Option<ReplayJournals>,
         history: Option<History>,
         has_ids: bool,
@@ -99,7 +110,8 @@ impl Serial {
         SCHEDULED.set(Some(0));
         let (schedule, inputs) = journals.map(|journals| (journals.schedule, journals.inputs)).unzip();
         Ok(Serial {
-            scheduler: Scheduler::new(Script::new(seed, history.as_ref().map(History::schedule)), schedule),
+            has_virtual_time: rules.time.is_some(),
+            scheduler: Scheduler::new(rules, schedule),
             hashes: Hashes::new(seed, has_ids.then(&new_tags).transpose()?),
             finalizers: Finalizers::new(new_tags()?),
             references: References::default(),

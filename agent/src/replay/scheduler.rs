@@ -14,11 +14,12 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use wiretap_history::{Kind, Note, Reason, ScheduleWriter, ThreadId};
 
+use super::rules::Rules;
 use super::script::Script;
 use super::strand::Block;
 use super::token::Token;
 use super::turn::Turn;
-use super::{SCHEDULED, UNOBSERVED, points, references, serial, unscheduled};
+use super::{SCHEDULED, UNOBSERVED, exploring, points, references, serial, time, unscheduled};
 use crate::agent;
 use crate::jvm::{Env, Object};
 use crate::platform::OsThread;
@@ -36,9 +37,9 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
-    pub fn new(script: Script, journal: Option<ScheduleWriter>) -> Scheduler {
+    pub fn new(rules: Rules, journal: Option<ScheduleWriter>) -> Scheduler {
         Scheduler {
-            token: Mutex::new(Token::new(script, journal)),
+            token: Mutex::new(Token::new(rules, journal)),
             is_running: AtomicBool::new(false),
             exit: Condvar::new(),
             door: Condvar::new(),
@@ -88,12 +89,18 @@ impl Scheduler {
         Some(turn)
     }
 
+    /// As `turn`, and before the JVM's start and after its exit too.
+    pub fn token_at_any_time(&self, env: Env) -> MutexGuard<'_, Token> {
+        self.turn(env).map_or_else(|| self.token.lock(), |turn| turn.token)
+    }
+
     /// As `turn`, for a call at which the thread may stop. These are counted, to tell them apart in the log.
     pub fn step<'e>(&self, env: Env<'e>) -> Option<Turn<'_, 'e>> {
         let mut turn = self.turn(env)?;
         turn.token.activity += 1;
         if UNOBSERVED.get() == 0 {
             *turn.token.steps.at(points(env)) += 1;
+            turn.token.charge(env, time::SCHEDULING);
         }
         Some(turn)
     }
@@ -118,6 +125,7 @@ impl Scheduler {
         let Some(mut token) = self.token().filter(|_| !is_cleaner(env, child)) else { return start() };
         let id = agent.thread_numbers.assign(env, child);
         token.attach(env, id, child);
+        token.strand(id).is_runners = token.time.is_some() && exploring::is_in_test_runner(env);
         drop(token);
         start();
 

@@ -9,16 +9,13 @@ use super::{cut, divergence};
 use crate::jvm::Env;
 
 pub enum Script {
-    Record(Policy),
+    Record(Box<dyn Policy>),
     Replay(Box<Follower>),
 }
 
 impl Script {
-    pub fn new(seed: u64, recorded: Option<ScheduleReader>) -> Script {
-        match recorded {
-            Some(reader) => Script::Replay(Box::new(Follower(reader.peekable()))),
-            None => Script::Record(Policy::new(seed)),
-        }
+    pub fn following(recorded: ScheduleReader) -> Script {
+        Script::Replay(Box::new(Follower(recorded.peekable())))
     }
 
     /// Whether this replays a cut history, and has followed its last hand-over.

@@ -22,6 +22,12 @@ pub struct Strand {
     /// When a timed block ends. That only makes it ready: it stays blocked until it is chosen, so that what
     /// other threads do to it depends on the schedule and not on the clock.
     pub deadline: Option<Instant>,
+    /// How long its latest timed block was to last.
+    pub timeout: Duration,
+    /// In virtual time, the moment up to which it has done its work.
+    pub worked_until: Option<Instant>,
+    /// In virtual time, whether a build tool's test runner started it, and it runs no tests.
+    pub is_runners: bool,
     pub is_ready: bool,
     /// By `Thread.suspend`.
     pub is_suspended: bool,
@@ -31,6 +37,8 @@ pub struct Strand {
     pub was_notified: bool,
     /// Whether it passes no points for now, as while it loads a class.
     pub is_unobserved: bool,
+    /// How often it has had the token.
+    pub turns: u64,
     pub turn: Arc<Condvar>,
 }
 

@@ -4,15 +4,20 @@
 //! token while it is still in a system call, or has not begun.
 
 use std::sync::atomic::Ordering;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
+use wiretap_explore::Extent;
 use wiretap_history::{HandOver, Reason, ScheduleWriter, ThreadId};
 
+use super::exploring::Reporter;
+use super::policy::{Cause, Choice};
+use super::rules::Rules;
 use super::script::Script;
 use super::strand::{Block, Strand};
+use super::time::VirtualTime;
 use super::visits::{UNNUMBERED, vacant_strand};
-use super::{LATEST_POINT, Ordinal, cut, divergence, points, serial};
+use super::{LATEST_POINT, Ordinal, cut, deadlock, divergence, points, serial};
 use crate::jvm::{Env, Global, Method, Object};
 use crate::threads::Status;
 use crate::{agent, debug};
@@ -34,6 +39,14 @@ pub struct Token {
     /// The number under which the JVM's own threads visit.
     pub visitor: ThreadId,
     pub script: Script,
+    /// `None` if time is real.
+    pub time: Option<VirtualTime>,
+    reporter: Option<Reporter>,
+    pub stops_at_deadlock: bool,
+    /// Whether the recording ends at its next hand-over, for a deadlock.
+    pub is_deadlocked: bool,
+    /// Who is to follow a holder that is giving way, and why it does.
+    pub successor: Option<(ThreadId, Cause)>,
     pub steps: Ordinal,
     /// Counts hand-overs and steps, for the watchdog.
     pub activity: u64,
@@ -46,7 +59,8 @@ pub struct Token {
 }
 
 impl Token {
-    pub fn new(script: Script, journal: Option<ScheduleWriter>) -> Token {
+    pub fn new(rules: Rules, journal: Option<ScheduleWriter>) -> Token {
+        let Rules { script, stops_at_deadlock, time, reporter } = rules;
         Token {
             holder: None,
             strands: FxHashMap::from_iter([(UNNUMBERED, vacant_strand())]),
@@ -59,6 +73,11 @@ impl Token {
             holder_awaits_death: false,
             destroyer: None,
             script,
+            time,
+            reporter,
+            stops_at_deadlock,
+            is_deadlocked: false,
+            successor: None,
             steps: Ordinal::default(),
             activity: 0,
             overtime: 0,
@@ -150,9 +169,14 @@ impl Token {
             return;
         }
         self.set_ready(id, true);
+        self.make_room(env);
+    }
+
+    /// Sees to it that a strand that has become ready gets its chance.
+    pub fn make_room(&mut self, env: Env) {
         match (&mut self.script, self.holder) {
             (Script::Record(_), None) => self.hand_over(env, Reason::Resumed),
-            (Script::Record(policy), Some(_)) => shorten_slice(env, policy.slice()),
+            (Script::Record(policy), Some(holder)) => shorten_slice(env, policy.slice(holder, points(env))),
             (Script::Replay(_), _) => {}
         }
     }
@@ -206,6 +230,57 @@ impl Token {
         HandOver { thread: self.holder, point, ordinal, reason, next: None, check, micros }
     }
 
+    /// In a recording, the policy's choice of the next thread.
+    pub fn consult(&mut self, env: Env, here: HandOver, cause: Cause) -> Option<ThreadId> {
+        let sleepers = self.early_risers();
+        let Script::Record(policy) = &mut self.script else { return None };
+        let has_choice = cause == Cause::Blocked || !self.ready.is_empty() || !sleepers.is_empty();
+        has_choice
+            .then(|| policy.choose(&Choice { env, here, cause, ready: &self.ready, sleepers: &sleepers }))?
+    }
+
+    /// The sleepers that the policy may choose, if some other thread can run.
+    fn early_risers(&self) -> Vec<ThreadId> {
+        let is_busy = !self.ready.is_empty()
+            || self
+                .holder
+                .and_then(|id| self.strands.get(&id))
+                .is_some_and(|holder| matches!(holder.block, Block::Nothing));
+        match &self.script {
+            Script::Record(policy) if is_busy && policy.may_wake_early() => self.sleepers(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// In a recording, completes a hand-over. `destined` is a successor that is not the policy's to choose.
+    fn choose_next(&mut self, env: Env, entry: &mut HandOver, destined: Option<ThreadId>) {
+        let chosen = self.successor.take();
+        if entry.reason == Reason::Contended && self.stops_at_deadlock {
+            self.is_deadlocked |= deadlock::holder_closes_cycle(self);
+        }
+        if self.is_deadlocked || entry.reason == Reason::Exited {
+            return;
+        }
+        if chosen.is_none() && destined.is_none() {
+            self.pass_time(entry.point, Duration::ZERO);
+            self.pass_idle_time();
+        }
+        let cause = chosen.map_or(Cause::Blocked, |(_, cause)| cause);
+        entry.next = destined.or(chosen.map(|(next, _)| next)).or_else(|| self.consult(env, *entry, cause));
+        let is_asleep =
+            |id: &ThreadId| matches!(self.strands[id], Strand { block: Block::Sleep, is_ready: false, .. });
+        let woken = entry.next.filter(is_asleep);
+        woken.inspect(|&id| self.end_sleep_early(id));
+        if let Some(reporter) = &mut self.reporter {
+            reporter.note_hand_over(
+                env,
+                entry,
+                cause,
+                woken.and_then(|id| Some((id, self.strands[&id].thread()?))),
+            );
+        }
+    }
+
     /// Decides who runs next, and logs it.
     fn decide(&mut self, env: Env, reason: Reason) -> Option<ThreadId> {
         let mut entry = self.moment(env, reason);
@@ -219,13 +294,15 @@ impl Token {
             cut::end_with_threads(env, self, false);
         }
         match &mut self.script {
-            Script::Record(_) if reason == Reason::Exited => {}
-            Script::Record(policy) => entry.next = destroyer.or_else(|| policy.pick(&self.ready)),
+            Script::Record(_) => self.choose_next(env, &mut entry, destroyer),
             Script::Replay(follower) => entry = follower.follow(env, &entry),
         }
         if entry.next.is_some_and(|next| next == UNNUMBERED || !self.strands.contains_key(&next)) {
             let visitor = self.number_visitor();
             entry.next = entry.next.map(|next| if next == UNNUMBERED { visitor } else { next });
+        }
+        if let Script::Record(policy) = &mut self.script {
+            policy.note_hand_over(&entry);
         }
         if let Some(journal) = &mut self.journal {
             agent().output.log(|| journal.push(&entry));
@@ -242,7 +319,11 @@ impl Token {
         self.holder = None;
         match (next, &self.script) {
             (Some(next), _) => self.grant(env, next),
-            (None, Script::Record(_)) => self.publish_holder(env),
+            (None, Script::Record(_)) if self.is_deadlocked => deadlock::stop_recording(env, self),
+            (None, Script::Record(_)) => {
+                self.publish_holder(env);
+                self.begin_idling();
+            }
             // A replay skips idle time.
             (None, Script::Replay(_)) => self.hand_over(env, Reason::Resumed),
         }
@@ -263,6 +344,7 @@ impl Token {
         self.overtime = 0;
         self.set_ready(id, false);
         self.strand(id).deadline = None;
+        self.strand(id).turns += 1;
         let block = self.set_block(id, Block::Nothing);
         if let Some(lanes) = &agent().lanes {
             lanes.hand_to(id);
@@ -295,20 +377,35 @@ impl Token {
     pub fn renew_slice(&mut self, env: Env) {
         let has_rival = !self.ready.is_empty()
             || !self.contenders.is_empty()
-            || self.strands.values().any(Strand::wakes_by_itself);
+            || match self.time {
+                None => self.strands.values().any(Strand::wakes_by_itself),
+                Some(_) => !self.early_risers().is_empty(),
+            };
+        let (point, most) = (points(env), self.points_until_deadline());
         set_limit(
             env,
-            match &mut self.script {
-                Script::Record(policy) if has_rival => points(env) + policy.slice(),
-                Script::Record(_) => u64::MAX,
-                Script::Replay(follower) => follower.limit(),
+            match (&mut self.script, self.holder) {
+                (Script::Record(policy), Some(holder)) if has_rival => {
+                    point.saturating_add(policy.slice(holder, point).min(most))
+                }
+                (Script::Record(_), _) => point.saturating_add(most),
+                (Script::Replay(follower), _) => follower.limit(),
             },
         );
+    }
+
+    /// Tells a search how much room this run had for other schedules.
+    pub fn report_extent(&mut self) {
+        let leeway = self.safe_leeway();
+        if let (Script::Record(policy), Some(reporter)) = (&self.script, &self.reporter) {
+            reporter.finish(Extent { leeway, ..policy.extent() });
+        }
     }
 
     /// Logs the JVM's exit. The holder keeps the token for good.
     pub fn close(&mut self, env: Env) {
         self.decide(env, Reason::Exited);
+        self.report_extent();
         set_limit(env, u64::MAX);
         if let Some(mut journal) = self.journal.take() {
             agent().output.report(journal.close());
@@ -324,5 +421,5 @@ pub fn set_limit(env: Env, limit: u64) {
 
 /// Lets the holder pass at most this many more points.
 pub fn shorten_slice(env: Env, most: u64) {
-    set_limit(env, (points(env) + most).min(agent().java().shim.limit.get(env) as u64));
+    set_limit(env, points(env).saturating_add(most).min(agent().java().shim.limit.get(env) as u64));
 }

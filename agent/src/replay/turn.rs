@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use parking_lot::MutexGuard;
 use wiretap_history::{Reason, ThreadId};
 
+use super::policy::Cause;
 use super::script::Script;
 use super::strand::Block;
 use super::token::{Token, set_limit, shorten_slice};
@@ -48,7 +49,7 @@ impl Turn<'_, '_> {
 
     /// Stops until chosen again, which needs a wake-up or the passing of `timeout`.
     pub fn block(&mut self, block: Block, reason: Reason, timeout: Option<Duration>) {
-        self.token.strand(self.me).deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        self.token.set_timeout(self.me, timeout);
         self.give_up(block, reason);
         self.resume();
     }
@@ -61,10 +62,9 @@ impl Turn<'_, '_> {
             if !serial().scheduler.is_running() {
                 MutexGuard::unlocked(&mut self.token, || agent().hotspot().block_for_good(env));
             }
-            let strand = self.token.strand(me);
-            match strand.deadline.filter(|_| !strand.is_ready) {
-                Some(deadline) if deadline <= Instant::now() => self.token.wake(env, me),
-                Some(deadline) => _ = turn.wait_until(&mut self.token, deadline),
+            match self.token.alarm(me) {
+                Some(alarm) if alarm <= Instant::now() => self.token.ring(env, me),
+                Some(alarm) => _ = turn.wait_until(&mut self.token, alarm),
                 None => turn.wait(&mut self.token),
             }
         }
@@ -83,22 +83,25 @@ impl Turn<'_, '_> {
         }
     }
 
-    /// Lets another thread run: if one is ready and `wanted` agrees, or in a replay, if the recording did.
-    fn offer(&mut self, reason: Reason, wanted: impl FnOnce(&mut Self) -> bool) -> bool {
+    /// Lets another thread run: if the policy chooses one and `allowed` agrees, or in a replay, if the recording did.
+    fn offer(&mut self, cause: Cause, allowed: impl FnOnce(&mut Self) -> bool) -> bool {
         let (env, hotspot) = (self.env, agent().hotspot());
+        let reason = if cause == Cause::SliceEnded { Reason::Preempted } else { Reason::Yielded };
         let here = self.token.moment(env, reason);
+        let is_deadlocked = self.token.is_deadlocked;
         let switches = match &mut self.token.script {
             // A replay's slice ends only where it must preempt, or has overrun.
             Script::Replay(follower) => reason == Reason::Preempted || follower.expects(&here),
+            Script::Record(_) if is_deadlocked => true,
             Script::Record(_) => {
                 self.token.review_monitors(|monitor| hotspot.holds_lock(env, monitor));
-                !self.token.ready.is_empty() && wanted(self)
+                self.token.pass_time(here.point, Duration::ZERO);
+                let next = self.token.consult(env, here, cause).filter(|_| allowed(self));
+                self.token.successor = next.map(|next| (next, cause));
+                next.is_some()
             }
         };
         if switches {
-            if let Script::Record(policy) = &mut self.token.script {
-                policy.note_switch();
-            }
             self.block(Block::Nothing, reason, None);
         }
         switches
@@ -118,7 +121,7 @@ impl Turn<'_, '_> {
         }
         let overtime = std::mem::take(&mut self.token.overtime);
         let mut is_put_off = false;
-        let switched = self.offer(Reason::Preempted, |turn| {
+        let switched = self.offer(Cause::SliceEnded, |turn| {
             is_put_off = overtime < PATIENCE && turn.is_initialising();
             !is_put_off
         });
@@ -126,33 +129,32 @@ impl Turn<'_, '_> {
         let is_in_the_way =
             overtime < PATIENCE && token.ready.is_empty() && token.wanted_monitors().next().is_some();
         let (false, Script::Record(policy)) = (switched, &mut token.script) else { return };
-        if is_put_off || is_in_the_way {
+        let brief = (is_put_off || is_in_the_way).then(|| policy.brief_slice()).flatten();
+        if let Some(brief) = brief.or(is_put_off.then_some(1)) {
             // Looks again soon, to catch the thread outside its initialiser or monitor.
-            token.overtime = overtime * 2 + policy.brief_slice();
+            token.overtime = overtime * 2 + brief;
             set_limit(self.env, points(self.env) + token.overtime);
         } else {
-            // Slices grow when the only rival sleeps, too.
-            policy.note_switch();
+            policy.note_renewal();
             token.renew_slice(self.env);
         }
     }
 
     /// `Thread.yield`, which a thread that spins inside the JDK relies on.
     pub fn yield_now(&mut self) {
-        let switched = self.offer(Reason::Yielded, |_| true);
+        let switched = self.offer(Cause::Yielded, |_| true);
         let is_in_the_way = self.token.wanted_monitors().next().is_some();
-        if let (false, true, Script::Record(policy)) = (switched, is_in_the_way, &mut self.token.script) {
-            shorten_slice(self.env, policy.brief_slice());
+        if let (false, true, Script::Record(policy)) = (switched, is_in_the_way, &mut self.token.script)
+            && let Some(brief) = policy.brief_slice()
+        {
+            shorten_slice(self.env, brief);
         }
     }
 
     /// A chance to switch, after starting or waking another thread. The JDK's code has no points of its own.
     pub fn after_signal(&mut self) {
         if UNOBSERVED.get() == 0 {
-            self.offer(Reason::Yielded, |turn| {
-                let Script::Record(policy) = &mut turn.token.script else { return false };
-                policy.yields_after_signal() && !turn.is_initialising()
-            });
+            self.offer(Cause::Signalled, |turn| !turn.is_initialising());
         }
     }
 

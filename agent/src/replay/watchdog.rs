@@ -12,6 +12,7 @@ use super::blocking::scheduled_owner;
 use super::script::Script;
 use super::strand::{Block, Strand};
 use super::token::Token;
+use super::vigil::Vigil;
 use super::{EXCUSED, cut, deadlock, divergence, points, serial, system};
 use crate::jvm::{Env, Object};
 use crate::platform::OsThread;
@@ -47,6 +48,7 @@ struct Watch {
 /// The body of the watchdog's thread.
 pub fn run(env: Env) {
     let (mut watch, mut survey) = (Watch::default(), Survey::default());
+    let mut vigil = Vigil::default();
     while let Some(mut token) = serial().scheduler.token_after(INTERVAL) {
         token.resume_stalled_holder(env);
         if debug::holds_the_program() || token.holder_awaits_death {
@@ -57,6 +59,9 @@ pub fn run(env: Env) {
             wake_the_unstuck(env, &mut token);
             watch.look(env, &mut token);
             survey.look(env, &token);
+            if token.stops_at_deadlock {
+                vigil.look(env, &mut token);
+            }
         });
     }
 }
@@ -82,12 +87,15 @@ impl Survey {
         if point != self.progress.points {
             output.note(&Note::Progress(point));
         }
-        if std::mem::replace(&mut self.progress, progress) == progress || self.has_told_deadlock {
+        if std::mem::replace(&mut self.progress, progress) == progress
+            || self.has_told_deadlock
+            || token.stops_at_deadlock
+        {
             return;
         }
         let cycle = deadlock::cycle(env, token);
         if !cycle.is_empty() && !std::mem::replace(&mut self.has_noted_deadlock, true) {
-            output.note(&Note::Deadlock { point, threads: cycle.iter().map(|need| need.thread).collect() });
+            deadlock::note(env, &cycle);
         }
         // The program may yet get past a deadlock of some threads, and its output is then to be its own.
         if !cycle.is_empty() && deadlock::is_standstill(token, false) {

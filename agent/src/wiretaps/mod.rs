@@ -7,7 +7,7 @@ mod instructions;
 mod intrinsics;
 pub mod jdk;
 mod method;
-mod points;
+pub mod points;
 mod references;
 
 use wiretap_bytecode::{ClassFile, Error, Member, Result, Rewriter, Splice, op};

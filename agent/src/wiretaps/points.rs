@@ -83,6 +83,12 @@ impl Points {
     }
 }
 
+/// Whether a class is part of the code with which a build tool runs tests in a JVM.
+pub fn is_of_test_runner(class: &[u8]) -> bool {
+    const RUNNERS: [&[u8]; 3] = [b"org/apache/maven/surefire/", b"org/gradle/", b"worker/org/gradle/"];
+    RUNNERS.iter().any(|package| class.starts_with(package))
+}
+
 /// Whether another thread should get the chance to run just before this instruction.
 fn may_race(
     scope: PointScope,

@@ -19,6 +19,7 @@ const DEADLOCK: u64 = 8;
 const HALTED: u64 = 9;
 const TEST: u64 = 10;
 const UNCAUGHT: u64 = 11;
+const EXPLORED: u64 = 12;
 
 pub fn encode(note: &Note, out: &mut impl Put) {
     let mut body = Vec::new();
@@ -76,6 +77,10 @@ pub fn encode(note: &Note, out: &mut impl Put) {
             body.put_number(*point);
             put_exception(&mut body, exception);
         }
+        Note::Explored(text) => {
+            body.put_number(EXPLORED);
+            body.put_bytes(text);
+        }
     }
     out.put_bytes(body);
 }
@@ -102,6 +107,7 @@ pub fn decode(from: &mut Cursor) -> Result<Option<Note>, Flaw> {
         UNCAUGHT => {
             Note::Uncaught { thread: body.number()?, point: body.number()?, exception: exception(&mut body)? }
         }
+        EXPLORED => Note::Explored(body.string()?),
         _ => return Ok(None),
     }))
 }

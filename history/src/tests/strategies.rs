@@ -121,6 +121,7 @@ fn note() -> impl Strategy<Value = Note> {
         (os_string(), option::of(os_string())).prop_map(|(name, value)| Note::Variable { name, value }),
         Just(Note::WholeEnvironment),
         Just(Note::Halted),
+        ".{0,8}".prop_map(Note::Explored),
         (id(), number(), string(), select(TestState::ALL), option::of(exception())).prop_map(
             |(thread, point, name, state, exception)| Note::Test { thread, point, name, state, exception }
         ),

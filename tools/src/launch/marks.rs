@@ -119,7 +119,8 @@ impl Marks {
         uncaught.chain(self.deadlock.iter().map(|Deadlock { point, threads }| {
             let cycle: Vec<_> =
                 threads.iter().chain(threads.first()).map(|thread| format!("t{thread}")).collect();
-            ("deadlock", format!("at point {point}: {}", cycle.join(" waits for ")))
+            let who = if cycle.is_empty() { "every thread waits".into() } else { cycle.join(" waits for ") };
+            ("deadlock", format!("at point {point}: {who}"))
         }))
     }
 }

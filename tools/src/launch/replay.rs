@@ -204,8 +204,9 @@ fn warnings(history: &History, notes: &[Note]) -> Vec<String> {
         Note::Halted => Some("the run was cut short by Runtime.halt".to_owned()),
         _ => None,
     });
+    let is_deadlocked = notes.iter().any(|note| matches!(note, Note::Deadlock { .. }));
     let remarks = [
-        (history.ending().is_none(), "the history was cut; the replay stops where it ends"),
+        (history.ending().is_none() && !is_deadlocked, "the history was cut; the replay stops where it ends"),
         (
             history.header().inputs == InputScope::Checked,
             "this history lacks the program's I/O, so the replay does it again",
