@@ -44,6 +44,7 @@ const HOOKS: &[(&str, &str, Need, Handler)] = &[
     ("java/lang/invoke/MethodHandleNatives", "resolve", Event(Kind::WriteField), exposure::member_resolved),
 
     (THREAD, "start0", SerialOr(&[Kind::Fork, Kind::Join]), threads::start),
+    (THREAD, "isAlive", Event(Kind::Sighting), threads::is_alive),
     (OBJECT, "wait wait0", SerialOr(&[Kind::Wait, Kind::Wake]), blocking::wait),
     (OBJECT, "notify", SerialOr(&[Kind::Notify]), blocking::notify),
     (OBJECT, "notifyAll", SerialOr(&[Kind::NotifyAll]), blocking::notify_all),

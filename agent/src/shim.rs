@@ -38,7 +38,7 @@ const PROBES: usize = 0;
 const IDS: usize = 2;
 const TICKET: usize = 4;
 
-const CLASSES: [ShimClass; 7] = [
+const CLASSES: [ShimClass; 8] = [
     ShimClass {
         needed: || true,
         bytes: compiled!("Wiretap"),
@@ -54,6 +54,7 @@ const CLASSES: [ShimClass; 7] = [
             (c"variableRead", c"(Ljava/lang/String;)V", replay::environment::variable_read),
             (c"virtualThreadStarts", c"(Ljava/lang/Object;)V", threads::virtual_thread_starts),
             (c"joined", c"(Ljava/lang/Object;)V", threads::joined),
+            (c"sighted", c"(Ljava/lang/Object;Z)V", threads::sighted),
             (c"finalizerMade", c"(Ljava/lang/Object;Ljava/lang/Object;)V", replay::finalizers::made),
             (c"finalizerBegins", c"(Ljava/lang/Object;)V", replay::finalizers::begins),
             (c"finalizerEnds", c"()V", replay::finalizers::ends),
@@ -111,6 +112,11 @@ const CLASSES: [ShimClass; 7] = [
             (c"firstSeen", c"(JJLjava/lang/Object;Ljava/lang/Object;)V", facts::first_seen),
             (c"firstReturned", c"(JLjava/lang/Object;)I", returners::first_returned),
         ],
+    },
+    ShimClass {
+        needed: || agent().plan.kinds.contains(Kind::RawRead),
+        bytes: compiled!("WiretapPlaces"),
+        natives: &[(c"locate", c"(Ljava/lang/Object;J)J", events::places::locate)],
     },
 ];
 
@@ -179,7 +185,7 @@ impl Shim {
         }
     }
 
-    /// Emits a `Fork` or `Join` of the current thread, if it is wanted.
+    /// Emits a `Fork`, `Join` or `Sighting` of the current thread, if it is wanted.
     pub fn emit_for_thread(&self, env: Env, kind: Kind, other: ThreadId) {
         if agent().plan.kinds.contains(kind) {
             self.value.call(env, [Argument::Long(other.into()), tag(kind)]);

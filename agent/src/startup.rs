@@ -88,6 +88,8 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
         wiretappers: options.wiretappers,
         selection: Box::leak(Box::new(Selection::new(&options.classes))),
         kinds: options.wiretappers.allow(output.recorders.accepts()),
+        is_jdk: false,
+        is_inner: false,
         receivers: output.recorders.needs_receivers(),
         points: is_serial.then_some(header.points),
         serves_inputs: is_serial && header.inputs == InputScope::Served,
@@ -198,7 +200,7 @@ fn header(jvmti: Jvmti, options: &Options, recorded: Option<&History>) -> Result
         (true, Threads::Serial) => Kinds::HISTORY,
         (true, Threads::Parallel) => Kinds::HISTORY.without(Kinds::of(&[Kind::Point])),
     };
-    let kinds = options.wiretappers.allow(kinds);
+    let kinds = options.wiretappers.allow(kinds).union(options.details);
     if let Some(recorded) = recorded.map(History::header) {
         ensure!(
             recorded.threads == Threads::Serial,

@@ -213,6 +213,29 @@ pub fn joined(call: &NativeCall) -> i64 {
     0
 }
 
+/// `Wiretap.sighted`, when a thread's state is asked for.
+pub fn sighted(call: &NativeCall) -> i64 {
+    call.object(1).inspect(|&other| sight(call.env, other, call.number(2) != 0));
+    0
+}
+
+/// Wraps `Thread.isAlive`, where that is native.
+pub fn is_alive(call: &NativeCall) -> i64 {
+    let result = call.proceed();
+    sight(call.env, call.receiver(), false);
+    result
+}
+
+fn sight(env: Env, other: Object, even_alive: bool) {
+    let agent = agent();
+    if let Some(java) = agent.java.get()
+        && (even_alive || agent.jvmti.has_ended(other))
+        && let Some(number) = agent.thread_numbers.get(env, other)
+    {
+        java.shim.emit_for_thread(env, Kind::Sighting, number);
+    }
+}
+
 /// Runs on a new thread, before any of its Java code. A parallel thread begins when it gets its lane.
 pub fn started(env: Env, thread: Object) {
     calls::thread_started(env, thread);

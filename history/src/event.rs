@@ -102,6 +102,43 @@ kinds! {
     /// A method began for the first time in the run: method. Delivered at once, ahead of buffered
     /// events, and never stored in a history.
     FirstEntry = 25 "first-entry",
+    /// The method that has just begun was given an object: method, object, and as index the parameter's number.
+    Argument = 26 "argument",
+    /// An instance method is about to be called: site, object.
+    Receiver = 27 "receiver",
+    /// A call has returned a boolean or a reference: site, value.
+    Result = 28 "result",
+    /// As `ReadField`, inside the JDK.
+    InnerReadField = 29 "inner-read-field",
+    /// As `WriteField`, inside the JDK.
+    InnerWriteField = 30 "inner-write-field",
+    /// As `ReadElement`, inside the JDK.
+    InnerReadElement = 31 "inner-read-element",
+    /// As `WriteElement`, inside the JDK.
+    InnerWriteElement = 32 "inner-write-element",
+    /// As `Allocate`, inside the JDK.
+    InnerAllocate = 33 "inner-allocate",
+    /// `System.arraycopy` or `clone` read from an array: site, object, the first index, and as value the length.
+    ReadRange = 34 "read-range",
+    /// It wrote to one: as for `ReadRange`.
+    WriteRange = 35 "write-range",
+    /// As `Request`, inside the JDK.
+    InnerRequest = 36 "inner-request",
+    /// As `Acquire`, inside the JDK.
+    InnerAcquire = 37 "inner-acquire",
+    /// As `Release`, inside the JDK.
+    InnerRelease = 38 "inner-release",
+    /// `Unsafe` read a place, as it does for handles, atomics and reflection: site, object, and as value one more
+    /// than the field's id. If that is 0, the index is an element's, or without an object that of a page of memory.
+    RawRead = 39 "raw-read",
+    /// `Unsafe` wrote a place, and perhaps read it in the same step: as for `RawRead`.
+    RawWrite = 40 "raw-write",
+    /// Something that orders threads: site, and as index a [`Role`](crate::Role), which explains the object and value.
+    Synchronise = 41 "synchronise",
+    /// The thread learnt another's state, or that it has ended: as value that thread's number.
+    Sighting = 42 "sighting",
+    /// The program is about to call a collection, a lock or `Object.wait`: site.
+    LibraryCall = 43 "library-call",
 }
 
 /// A set of [`Kind`]s.
@@ -114,6 +151,11 @@ impl Kinds {
     /// What a history with events holds: `Point` to `Join`. Only these advance a position's ordinal, so
     /// kinds added later do not move positions.
     pub const HISTORY: Kinds = Kinds((2 << Kind::Join as u8) - 1);
+
+    /// The kinds that a [`Detail`](crate::Detail) adds.
+    pub const DETAILS: Kinds = Kinds((2 << Kind::LibraryCall as u8) - (1 << Kind::Argument as u8));
+    /// Every kind that a history can hold.
+    pub const STORED: Kinds = Kinds::HISTORY.union(Kinds::DETAILS);
 
     /// The set of these kinds.
     pub const fn of(mut kinds: &[Kind]) -> Kinds {

@@ -23,10 +23,11 @@ impl Subject {
     pub fn of(kind: Kind) -> Subject {
         use Kind::*;
         match kind {
-            Point | Wait | Wake | Notify | NotifyAll | Fork | Begin | End | Join => Subject::Absent,
-            Enter | Exit | Unwind | FirstEntry => Subject::Method,
-            Catch | Call | Return | Allocate | ReadField | WriteField | ReadElement | WriteElement
-            | Branch | Switch | Request | Acquire | Release => Subject::Site,
+            Point | Wait | Wake | Notify | NotifyAll | Fork | Begin | End | Join | Sighting => {
+                Subject::Absent
+            }
+            Enter | Exit | Unwind | FirstEntry | Argument => Subject::Method,
+            _ => Subject::Site,
         }
     }
 }

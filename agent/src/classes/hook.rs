@@ -11,7 +11,7 @@ use crate::jvm::{Env, Jvmti, Object};
 use crate::wiretaps::{self, SHIM, jdk};
 use crate::{agent, marks};
 
-/// The JDK's traced classes that were loaded before the agent, which only retransformation brings to it.
+/// The JDK's classes with probes that were loaded before the agent, which only retransformation brings to it.
 pub static LOADED_EARLY: Mutex<Option<FxHashSet<Vec<u8>>>> = Mutex::new(None);
 
 /// A class that the JVM is about to define.
@@ -56,7 +56,7 @@ pub fn rewrite(definition: Definition, file: &ClassFile) -> Option<Vec<u8>> {
     let is_generated = !origin.is_program && origins::is_generated_by_jdk(file);
     let traced = !is_generated && is_traced(file.name, origin.is_program);
     // Another agent may hand a class back with its probes in place.
-    if (traced || origin.is_program) && file.pool.names_class(SHIM) {
+    if (traced || origin.is_program || agent.plan.looks_inside(file.name)) && file.pool.names_class(SHIM) {
         return None;
     }
     if is_generated {
@@ -78,7 +78,7 @@ pub fn rewrite(definition: Definition, file: &ClassFile) -> Option<Vec<u8>> {
     let extras = Extras { signatures: signatures(file), source };
     let class = Class { loaders: origin.loaders, traced, checksum, ..Class::default() };
     let (tapped, notes) = agent.catalog.add(class, extras, |class| {
-        let tapped = wiretaps::tap(file, class, agent.plan.for_class(traced, origin.is_program));
+        let tapped = wiretaps::tap(file, class, agent.plan.for_class(file.name, traced, origin.is_program));
         (tapped.class, (tapped.bytes, tapped.notes))
     });
     notes.iter().for_each(|note| agent.output.note(note));

@@ -29,8 +29,8 @@ use crate::wiretaps::jdk;
 /// The JDK's are catalogued if field events may need their declarations. The program's are listed as skipped.
 pub fn survey_loaded(env: Env) -> Vec<Global> {
     let (agent, jvmti, plan) = (agent(), agent().jvmti, agent().plan);
-    let needs_fields =
-        plan.wanted.facts || plan.kinds.intersects(Kinds::of(&[Kind::ReadField, Kind::WriteField]));
+    let needs_fields = plan.wanted.facts
+        || plan.kinds.intersects(Kinds::of(&[Kind::ReadField, Kind::WriteField, Kind::InnerReadField]));
     let needs_names = needs_fields || jdk::patches_any(plan) || plan.selection.traces_jdk();
     let mut to_retransform = Vec::new();
     for loaded in jvmti.loaded_classes(env) {
@@ -47,12 +47,14 @@ pub fn survey_loaded(env: Env) -> Vec<Global> {
                 agent.output.skip(name, "loaded before the agent started");
                 return None;
             }
-            if is_traced {
+            let is_tapped =
+                is_traced || is_jdk && plan.looks_inside(name.as_bytes()) && jvmti.can_retransform(loaded);
+            if is_tapped {
                 hook::LOADED_EARLY.lock().get_or_insert_default().insert(name.as_bytes().into());
             } else if needs_fields && loader.is_none() {
                 catalog_fields(env, loaded, &name);
             }
-            (is_traced || loader.is_none() && jdk::patches(plan, name.as_bytes()))
+            (is_tapped || loader.is_none() && jdk::patches(plan, name.as_bytes()))
                 .then(|| to_retransform.push(env.global(loaded)))
         });
     }
@@ -65,9 +67,9 @@ fn catalog_fields(env: Env, loaded: Object, name: &str) {
     class.name = class.add_text(name);
     class.superclass =
         class.add_text(&jvmti.superclass_of(env, loaded).map(|s| jvmti.class_name(s)).unwrap_or_default());
-    for (access, name, descriptor) in jvmti.fields_of(loaded).unwrap_or_default() {
-        let (name, descriptor) = (class.add_text(&name), class.add_text(&descriptor));
-        class.fields.push(Member { access, name, descriptor, line: 0 });
+    for field in jvmti.fields_of(loaded).unwrap_or_default() {
+        let (name, descriptor) = (class.add_text(&field.name), class.add_text(&field.descriptor));
+        class.fields.push(Member { access: field.access, name, descriptor, line: 0 });
     }
     agent.catalog.add(class, Extras::default(), |class| (class, ()));
 }

@@ -3,6 +3,7 @@
 mod lanes;
 mod packed;
 mod pipeline;
+pub mod places;
 
 pub use lanes::{Lanes, zeroed};
 pub use pipeline::Pipeline;

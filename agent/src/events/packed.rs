@@ -55,11 +55,15 @@ impl Unpacker {
         let mut shapes = [Shape::default(); CODES];
         for &kind in Kind::ALL {
             let words = match kind {
-                Point | Exit | Unwind | Catch | Call | Return | Branch | Begin | End | FirstEntry => 0,
+                Point | Exit | Unwind | Catch | Call | Return | Branch | Begin | End | FirstEntry
+                | LibraryCall => 0,
                 Enter => receivers.into(),
-                Request | Release | Wait | Notify | NotifyAll => 1,
+                Request | Release | Wait | Notify | NotifyAll | Receiver | InnerRequest | InnerRelease => 1,
                 ReadField | WriteField | Switch | Acquire | Wake | Fork | Join => 2,
-                ReadElement | WriteElement | Allocate => 3,
+                Result | InnerReadField | InnerWriteField | InnerAcquire | Sighting => 2,
+                ReadElement | WriteElement | Allocate | InnerReadElement | InnerWriteElement
+                | InnerAllocate => 3,
+                Argument | ReadRange | WriteRange | RawRead | RawWrite | Synchronise => 3,
             };
             let [object, value, index] = [0, 1, 2].map(|word| if word < words { u64::MAX } else { 0 });
             shapes[kind as usize] =

@@ -394,10 +394,14 @@ primitive_fields! {
 }
 
 impl Field<i64> {
-    /// The field's distance from the start of its object, which HotSpot keeps above two flag bits of the id.
     pub fn offset(&self) -> usize {
-        (self.0 as usize >> 2) & 0x3fff_ffff
+        instance_offset(self.0)
     }
+}
+
+/// A field's distance from the start of its object, which HotSpot keeps above two flag bits of the id.
+pub(super) fn instance_offset(field: jfieldID) -> usize {
+    (field as usize >> 2) & 0x3fff_ffff
 }
 
 impl Field<Global> {

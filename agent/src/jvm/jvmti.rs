@@ -9,10 +9,18 @@ use std::sync::OnceLock;
 use anyhow::{Result, bail, ensure};
 use jvmti_bindings::sys::jni::{JNI_VERSION_1_6, JNIEnv, JavaVM, jobject};
 use jvmti_bindings::sys::jvmti::{self as sys, jvmtiEnv, jvmtiError};
-use wiretap_bytecode::decode_utf8;
+use wiretap_bytecode::{access, decode_utf8};
 
-use super::jni::nullable;
+use super::jni::{instance_offset, nullable};
 use super::{Env, Method, Object};
+
+pub struct DeclaredField {
+    pub access: u16,
+    pub name: String,
+    pub descriptor: String,
+    /// From the start of its object, or of its class's if it is static.
+    pub offset: usize,
+}
 
 /// Calls an entry of the JVMTI function table, and says whether it succeeded.
 macro_rules! jvmti {
@@ -241,15 +249,25 @@ impl Jvmti {
         local(env, unsafe { ((**env.raw()).GetSuperclass)(env.raw(), class.raw()) })
     }
 
-    /// The access flags, name and descriptor of each field that a linked class declares.
-    pub fn fields_of(self, class: Object) -> Option<Vec<(u16, String, String)>> {
+    /// The fields that a linked class declares.
+    pub fn fields_of(self, class: Object) -> Option<Vec<DeclaredField>> {
         let mut count = 0;
         let fields = query!(self, GetClassFields, class.raw(), &mut count)?;
         let describe = |field| {
             let (mut name, mut descriptor) = (ptr::null_mut(), ptr::null_mut());
             _ = jvmti!(self, GetFieldName, class.raw(), field, &mut name, &mut descriptor, ptr::null_mut());
-            let access = query!(self, GetFieldModifiers, class.raw(), field).unwrap_or(0);
-            (access as u16, self.take_name(name), self.take_name(descriptor))
+            let access = query!(self, GetFieldModifiers, class.raw(), field).unwrap_or(0) as u16;
+            let offset = match access & access::STATIC {
+                0 => instance_offset(field),
+                // SAFETY: HotSpot's id of a static field points to a `JNIid`: two pointers, and then the offset.
+                _ => unsafe { field.cast::<usize>().add(2).cast::<u32>().read() as usize },
+            };
+            DeclaredField {
+                access,
+                name: self.take_name(name),
+                descriptor: self.take_name(descriptor),
+                offset,
+            }
         };
         Some(self.take_array(fields, count).into_iter().map(describe).collect())
     }

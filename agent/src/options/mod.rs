@@ -8,14 +8,14 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::{self, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use wiretap_history::{InputScope, PointScope, Threads};
+use wiretap_history::{Detail, InputScope, Kinds, PointScope, Threads};
 use wiretap_recorders::{RECORDERS, Registration, Settings};
 
 pub use self::prefixes::Prefixes;
 pub use self::wiretappers::Wiretappers;
 
 const KEYS: &str = "recorder, outfolder, threads, seed, points, deadlock, inputs, classes, pointsto, include, ignoredprefixes, \
-                    wiretappers, format, loggingdepth, overapproximation, world, unsoundnessfolder, classfile, \
+                    wiretappers, detail, format, loggingdepth, overapproximation, world, unsoundnessfolder, classfile, \
                     methodfile, fieldfile, instructionfile, historyfile, instfolder, classfilesfolder, \
                     generatedfolder, verify, verbose";
 
@@ -33,6 +33,8 @@ pub struct Options {
     /// Whether to leave out the files that classes came from.
     pub omits_classes: bool,
     pub wiretappers: Wiretappers,
+    /// The kinds that `detail` adds.
+    pub details: Kinds,
     pub classes: ClassOptions,
     /// Where the tables of classes, methods, fields and instructions go, if not into the output folder.
     pub table_files: [Option<PathBuf>; 4],
@@ -144,6 +146,12 @@ impl Options {
             }
             "ignoredprefixes" => classes.ignored = Some(items().collect()),
             "wiretappers" => self.wiretappers = Wiretappers::named(items())?,
+            "detail" => {
+                self.details = Kinds::NONE;
+                for name in items() {
+                    self.details = self.details.union(choose(key, name, Detail::ALL)?.kinds());
+                }
+            }
             "format" => {
                 settings.is_original_format = choose(key, text, [("wiretap", false), ("original", true)])?
             }
@@ -201,6 +209,11 @@ impl Options {
             !self.stops_at_deadlock && self.explore.is_none()
                 || self.replay.is_none() && self.threads() == Threads::Serial,
             "'deadlock' and 'explore' need a recording with threads=serial"
+        );
+        ensure!(
+            self.details == Kinds::NONE
+                || self.logs_events() && !settings.is_original_format && self.threads() == Threads::Serial,
+            "'detail' adds events to a history, so it needs BinaryHistoryLogger, threads=serial and format=wiretap"
         );
         let shapes_schedule = self.seed.is_some() || self.points.is_some();
         ensure!(

@@ -51,16 +51,16 @@ pub struct Wiretappers {
 
 impl Default for Wiretappers {
     fn default() -> Wiretappers {
-        let all = Kinds::HISTORY.union(Kinds::of(&[FirstEntry]));
+        let all = Kinds::STORED.union(Kinds::of(&[FirstEntry]));
         Wiretappers { for_references: all, for_primitives: all, has_return_method: true }
     }
 }
 
 impl Wiretappers {
     pub fn named<'n>(names: impl Iterator<Item = &'n str>) -> Result<Wiretappers> {
-        let points = Kinds::of(&[Point]);
+        let always = Kinds::DETAILS.union(Kinds::of(&[Point]));
         let mut chosen =
-            Wiretappers { for_references: points, for_primitives: points, has_return_method: false };
+            Wiretappers { for_references: always, for_primitives: always, has_return_method: false };
         for name in names {
             let (name, kinds, values) =
                 choose("wiretappers", name, WIRETAPPERS.map(|entry| (entry.0, entry)))?;

@@ -1,12 +1,15 @@
 //! Builds the short runs of bytecode that call the shim.
 
-use wiretap_bytecode::{Result, Rewriter, op};
+use wiretap_bytecode::{ClassFile, Result, Rewriter, op};
 use wiretap_history::ValueType;
 
 pub const SHIM: &[u8] = b"java/lang/Wiretap";
 
 /// Constants left free for probes' names and new stack map frames.
 const POOL_RESERVE: usize = 256;
+
+/// The first class version whose `ldc` can load a class.
+const JAVA_5: u16 = 49;
 
 /// A method of the shim.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,6 +69,14 @@ pub enum Probe {
     Compared,
     Enqueues,
     CallerClass,
+    Argument,
+    Cloned,
+    Raw,
+    RawAttempt,
+    Synchronise,
+    Attempted,
+    UsesClass,
+    Sighted,
 }
 
 /// A value's type on the operand stack.
@@ -159,6 +170,14 @@ impl Probe {
             Probe::Compared => ("compared", &[OBJECT, OBJECT, "Z"], "V"),
             Probe::Enqueues => ("enqueues", &[OBJECT], "V"),
             Probe::CallerClass => ("callerClass", &[], OBJECT),
+            Probe::Argument => ("argument", &[OBJECT, "II"], "V"),
+            Probe::Cloned => ("cloned", &[OBJECT, OBJECT, "I"], "V"),
+            Probe::Raw => ("raw", &[OBJECT, "JI"], "V"),
+            Probe::RawAttempt => ("raw", &["Z", OBJECT, "JI"], "V"),
+            Probe::Synchronise => ("synchronise", &[OBJECT, OBJECT, "II"], "V"),
+            Probe::Attempted => ("attempted", &["Z", OBJECT, OBJECT, "II"], "V"),
+            Probe::UsesClass => ("usesClass", &["I"], "V"),
+            Probe::Sighted => ("sighted", &[OBJECT, "Z"], "V"),
         };
         (name, ["(", &parameters.concat(), ")", result].concat())
     }
@@ -206,6 +225,15 @@ impl<'c, 'a> Assembler<'c, 'a> {
             Ok(local) => self.ops(&[opcode, local]),
             Err(_) => self.ops(&[op::WIDE]).with(opcode, local),
         }
+    }
+
+    /// Pushes the class that is being rewritten.
+    pub fn own_class(&mut self, file: &ClassFile) -> Result<&mut Self> {
+        if file.major_version >= JAVA_5 {
+            return Ok(self.with(op::LDC_W, file.this_class));
+        }
+        self.call(Probe::CallerClass)?;
+        Ok(self)
     }
 
     /// Pushes a number, using two stack slots at most.

@@ -4,10 +4,12 @@
 //! `NullPointerException` by tracing operands back through the bytecode, and sees through shuffles alone.
 
 use wiretap_bytecode::op::*;
-use wiretap_bytecode::{Error, Instruction, Result, Slot};
-use wiretap_history::{Event, Kind, Kinds, Note, Operation, SiteId, ValueType};
+use wiretap_bytecode::{Error, Instruction, Member, MemberRef, Result, Slot, access};
+use wiretap_history::{Kind, Kinds, Note, Operation, SiteId, ValueType};
 
 use super::assembler::{Probe, Width};
+use super::calls::lists;
+use super::inner;
 use super::method::MethodTap;
 
 /// In the order of the array instructions' opcodes.
@@ -92,7 +94,8 @@ impl<'m> MethodTap<'m, '_, '_, '_> {
         probe: Probe,
     ) -> Result<()> {
         if self.wants(kind) {
-            let code = self.class.assembler.begin(operands).int(Event::tag(kind, site)).call(probe)?;
+            let tag = self.tag(kind, site);
+            let code = self.class.assembler.begin(operands).int(tag).call(probe)?;
             match place {
                 Place::Before => self.class.splice.before(at.offset, code),
                 Place::After => self.class.splice.after(at.offset, code),
@@ -161,7 +164,7 @@ impl<'m> MethodTap<'m, '_, '_, '_> {
         let writes = matches!(instruction.opcode, PUTFIELD | PUTSTATIC);
         let kind = if writes { Kind::WriteField } else { Kind::ReadField };
         if !self.wants(kind) {
-            if writes && self.class.plan.kinds.contains(kind) {
+            if writes && self.class.plan.kinds.contains(kind) && !self.class.plan.is_inner {
                 let (site, _) = self.field_site(instruction)?;
                 self.class.notes.push(Note::UnrecordedWrite(site));
             }
@@ -170,14 +173,26 @@ impl<'m> MethodTap<'m, '_, '_, '_> {
         if self.is_unborn_store(instruction) {
             return Ok(());
         }
-        let descriptor = self.class.file.pool.member_ref(instruction.constant())?.descriptor;
-        if !self.allows(kind, matches!(descriptor, [b'L' | b'[', ..])) {
+        let field = self.class.file.pool.member_ref(instruction.constant())?;
+        if !self.allows(kind, matches!(field.descriptor, [b'L' | b'[', ..])) || self.is_idle_inside(field) {
             return Ok(());
         }
         let (site, value) = self.field_site(instruction)?;
         let probe =
             if matches!(instruction.opcode, GETSTATIC | PUTSTATIC) { Probe::Value } else { Probe::Field };
         self.access(instruction, kind, site, value, probe)
+    }
+
+    /// Whether this is a field of the JDK's that can order no threads, where nothing else is asked.
+    fn is_idle_inside(&self, field: MemberRef) -> bool {
+        let file = self.class.file;
+        let is_final = |own: &Member| own.name == field.name && own.access & access::FINAL != 0;
+        self.class.plan.is_inner
+            && !self.class.plan.kinds.contains(Kind::Allocate)
+            && match inner::publishers_in(file.name) {
+                Some(publishers) => !lists(publishers, field.name),
+                None => field.owner == file.name && file.fields.iter().any(is_final),
+            }
     }
 
     fn element(&mut self, instruction: &Instruction, kind: Kind, first_opcode: u8) -> Result<()> {

@@ -71,6 +71,7 @@ const JOIN: Patch = Patch {
     on_return: Some((THIS, Probe::Joined)),
     ..SCHEDULED
 };
+const SIGHTING: Patch = Patch { needed: |plan| plan.kinds.contains(Kind::Sighting), ..JOIN };
 
 const PATCHES: &[Patch] = &[
     // The JIT loads classes when it pleases, so nothing done for loading may count in a schedule.
@@ -128,6 +129,12 @@ const PATCHES: &[Patch] = &[
         method: b"dispatchUncaughtException",
         on_entry: &[(&[op::ALOAD_1], Probe::Uncaught)],
         ..SCHEDULED
+    },
+    Patch { method: b"isAlive", on_return: Some((&[op::ALOAD_0, op::ICONST_0], Probe::Sighted)), ..SIGHTING },
+    Patch {
+        method: b"getState",
+        on_return: Some((&[op::ALOAD_0, op::ICONST_1], Probe::Sighted)),
+        ..SIGHTING
     },
     // The other forms of `join` end up in these.
     Patch { descriptor: b"(J)", ..JOIN },

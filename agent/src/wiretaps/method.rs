@@ -5,15 +5,12 @@ use wiretap_history::{Event, Kind, Kinds, Note, Operation, Site, SiteId};
 
 use wiretap_recorders::Wanted;
 
-use super::ClassTap;
 use super::assembler::Probe;
 use super::points::Points;
+use super::{ClassTap, inner};
 
 /// The most that a probe adds: copies of an array, an index and a `long`, and two slots for shuffling.
 const EXTRA_STACK: u16 = 6;
-
-/// The first class version whose `ldc` can load a class.
-const JAVA_5: u16 = 49;
 
 /// Whether the JVM may call this method, directly or not, to resolve the shim.
 pub fn is_load_class(method: &Member) -> bool {
@@ -67,7 +64,7 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
                 && instructions.iter().any(|instruction| instruction.opcode == op::NEW);
         let construction =
             constructs.then(|| Construction::analyse(class.file, method, code, instructions)).transpose()?;
-        let lines = if kinds.intersects(Kinds::HISTORY) || wanted != Wanted::default() {
+        let lines = if kinds.intersects(Kinds::STORED) || wanted != Wanted::default() {
             code.lines()
         } else {
             Lines::default()
@@ -102,16 +99,17 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         self.class.splice.added_locals = self.added_locals();
 
         let monitor = self.own_monitor();
-        let entry = self.entry_code(monitor)?;
-        let exit = self.exit_code(monitor, Kind::Exit)?;
-        let unwind = self.exit_code(monitor, Kind::Unwind)?;
+        let roles = self.roles()?;
+        let entry = [self.entry_code(monitor)?, roles.on_entry].concat();
+        let exit = [roles.on_return, self.exit_code(monitor, Kind::Exit)?].concat();
+        let unwind = [roles.on_throw, self.exit_code(monitor, Kind::Unwind)?].concat();
         self.class.splice.entry(&entry);
         self.class.splice.on_throw(&unwind);
-        self.class.splice.on_throw_reads_this = monitor.is_some() && !self.is_static();
+        self.class.splice.on_throw_reads_this = monitor.is_some() && !self.is_static() || roles.reads_this;
 
         let (point, mut points) = (self.class.point_probe(), self.points.before.iter().peekable());
         let mut references = self.points.references.iter().peekable();
-        let has_events = self.class.plan.kinds.intersects(Kinds::HISTORY);
+        let has_events = self.class.plan.kinds.intersects(Kinds::STORED);
         for instruction in self.instructions {
             if points.next_if_eq(&&instruction.offset).is_some() {
                 self.class.splice.before(instruction.offset, self.class.assembler.begin(&[]).call(point)?);
@@ -121,14 +119,15 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
                 self.class.splice.before(*offset, site.before(&mut self.class.assembler)?);
             }
             let around = self.findings_around(instruction)?;
-            if !around.before.is_empty() {
-                self.class.splice.before(instruction.offset, &around.before);
+            let details = self.details_around(instruction)?;
+            for code in [&around.before, &details.before].into_iter().filter(|code| !code.is_empty()) {
+                self.class.splice.before(instruction.offset, code);
             }
             if has_events {
                 self.tap_instruction(instruction)?;
             }
-            if !around.after.is_empty() {
-                self.class.splice.after(instruction.offset, &around.after);
+            for code in [&details.after, &around.after].into_iter().filter(|code| !code.is_empty()) {
+                self.class.splice.after(instruction.offset, code);
             }
             if let Some((offset, site)) = reference {
                 self.class.splice.after(*offset, site.after(&mut self.class.assembler)?);
@@ -153,6 +152,10 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         self.kinds.contains(kind)
     }
 
+    pub fn tag(&self, kind: Kind, subject: u32) -> u32 {
+        Event::tag(if self.class.plan.is_inner { inner::disguise(kind) } else { kind }, subject)
+    }
+
     /// A new site; `None` stands for the monitor of a synchronized method.
     pub fn site(&mut self, offset: Option<u32>, operation: Operation) -> SiteId {
         let line = offset.map_or(self.lines.first(), |offset| self.lines.at(offset));
@@ -165,7 +168,7 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
     }
 
     /// Old class files need not mark their initialiser as static.
-    fn is_static(&self) -> bool {
+    pub fn is_static(&self) -> bool {
         self.method.access & access::STATIC != 0 || self.method.name == b"<clinit>"
     }
 
@@ -197,14 +200,10 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         if !self.wants(kind) {
             return Ok(());
         }
-        let (is_static, file, assembler) = (self.is_static(), self.class.file, &mut self.class.assembler);
-        assembler.begin(&[]);
-        match is_static {
-            false => _ = assembler.load(0),
-            true if file.major_version >= JAVA_5 => _ = assembler.with(op::LDC_W, file.this_class),
-            true => _ = assembler.call(Probe::CallerClass)?,
-        }
-        code.extend(assembler.int(Event::tag(kind, site)).call(probe)?);
+        let (is_static, tag) = (self.is_static(), self.tag(kind, site));
+        let assembler = self.class.assembler.begin(&[]);
+        let monitor = if is_static { assembler.own_class(self.class.file)? } else { assembler.load(0) };
+        code.extend(monitor.int(tag).call(probe)?);
         Ok(())
     }
 
@@ -243,6 +242,7 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         if enters {
             code.extend(assembler.begin(receiver).int(Event::tag(Kind::Enter, id)).call(enter)?);
         }
+        self.arguments_at_entry(&mut code)?;
         if let Some(site) = monitor {
             self.monitor_event(Kind::Request, site, Probe::Object, &mut code)?;
             self.monitor_event(Kind::Acquire, site, Probe::Acquire, &mut code)?;

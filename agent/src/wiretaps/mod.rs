@@ -1,14 +1,17 @@
 //! Which probe goes where. Nothing here touches the JVM: class bytes go in, and class bytes come out.
 
 mod assembler;
+mod calls;
 mod description;
 mod findings;
+mod inner;
 mod instructions;
 mod intrinsics;
 pub mod jdk;
 mod method;
 pub mod points;
 mod references;
+mod roles;
 
 use wiretap_bytecode::{ClassFile, Error, Member, Result, Rewriter, Splice, op};
 use wiretap_history::{Class, Event, Kind, Kinds, Note, PointScope};
@@ -37,6 +40,10 @@ pub struct Plan {
     pub wanted: Wanted,
     pub wiretappers: Wiretappers,
     pub selection: &'static Selection,
+    /// Whether this is the plan for one of the JDK's classes.
+    pub is_jdk: bool,
+    /// Whether it is the plan for one of those that is not traced, whose events are all details.
+    pub is_inner: bool,
 }
 
 impl Plan {
@@ -46,14 +53,26 @@ impl Plan {
     }
 
     pub fn changes_jdk(self) -> bool {
-        jdk::patches_any(self) || self.selection.traces_jdk()
+        jdk::patches_any(self) || self.selection.traces_jdk() || self.kinds.contains(Kind::InnerReadField)
+    }
+
+    /// Whether one of the JDK's classes has detail events, other than in its initialiser.
+    pub fn looks_inside(self, class: &[u8]) -> bool {
+        let kinds = inner::kinds_in(class, self.kinds);
+        kinds.without(Kinds::of(&[Kind::Synchronise])) != Kinds::NONE
+            || kinds != Kinds::NONE && roles::has_roles(class)
     }
 
     /// The program's classes have their points whether or not they are traced, and the JDK's never do.
-    pub fn for_class(mut self, is_traced: bool, is_program: bool) -> Plan {
+    pub fn for_class(mut self, name: &[u8], is_traced: bool, is_program: bool) -> Plan {
+        let inside = inner::kinds_in(name, self.kinds);
+        (self.is_jdk, self.is_inner) = (!is_program, !is_program && !is_traced && inside != Kinds::NONE);
         if !is_traced {
             self.kinds = self.kinds.without(self.kinds.without(Kinds::of(&[Kind::Point])));
             self.wanted = Wanted::default();
+        }
+        if self.is_inner {
+            (self.kinds, self.wiretappers) = (self.kinds.union(inside), Wiretappers::default());
         }
         if !is_program {
             (self.points, self.serves_inputs) = (None, false);
@@ -66,12 +85,18 @@ impl Plan {
 const SACRIFICES: [(Kinds, &str); 4] = {
     use Kind::*;
     [
-        (Kinds::of(&[Branch, Switch, Allocate]), "branches and allocations"),
         (
-            Kinds::of(&[ReadField, WriteField, ReadElement, WriteElement]),
+            Kinds::of(&[Branch, Switch, Allocate, Argument, Receiver, Result, LibraryCall]),
+            "branches and allocations",
+        ),
+        (
+            Kinds::of(&[ReadField, WriteField, ReadElement, WriteElement, ReadRange, WriteRange, RawRead]),
             "branches, allocations, reads and writes",
         ),
-        (Kinds::of(&[Call, Return, Catch, Request, Acquire, Release]), "everything but its entry and exit"),
+        (
+            Kinds::of(&[Call, Return, Catch, Request, Acquire, Release, Synchronise]),
+            "everything but its entry and exit",
+        ),
         (Kinds::of(&[Enter, Exit, Unwind]), "everything but its first entry"),
     ]
 };
@@ -88,7 +113,7 @@ pub struct Tapped {
 /// Describes a class and rewrites it. `class` brings the loaders and the first free ids.
 pub fn tap(file: &ClassFile, class: Class, plan: Plan) -> Tapped {
     let mut description = Description::new(file, class);
-    if !description.class.traced && plan.points.is_none() {
+    if !description.class.traced && plan.points.is_none() && !plan.is_inner {
         return Tapped { class: description.class, bytes: None, notes: Vec::new() };
     }
     let mut tap = ClassTap {
@@ -151,11 +176,22 @@ impl<'a> ClassTap<'_, '_, 'a> {
 
     fn method(&mut self, index: usize, method: &Member<'a>) -> Result<()> {
         let Some(code) = self.file.code(method)? else { return Ok(()) };
+        let has_only_roles =
+            self.plan.kinds.without(Kinds::of(&[Kind::Point])) == Kinds::of(&[Kind::Synchronise]);
+        if self.plan.is_inner
+            && has_only_roles
+            && self.plan.points.is_none()
+            && !roles::has_role(self.file.name, method.name)
+        {
+            return Ok(());
+        }
         if (method.name, method.descriptor, code.bytes) == (b"finalize", b"()V", &[op::RETURN]) {
-            self.skip(
-                index,
-                "empty: with a probe, the JVM would finalize every instance of its class".into(),
-            );
+            if !self.plan.is_inner {
+                self.skip(
+                    index,
+                    "empty: with a probe, the JVM would finalize every instance of its class".into(),
+                );
+            }
             return Ok(());
         }
         if intrinsics::must_keep_its_code(self.file.name, method) {
@@ -192,7 +228,7 @@ impl<'a> ClassTap<'_, '_, 'a> {
         if (tap.class.file.name, method.name) == (b"java/lang/Object", b"<init>")
             && tap.kinds.intersects(Kinds::HISTORY)
         {
-            tap.give_up(Kinds::HISTORY);
+            tap.give_up(Kinds::STORED);
             lost = Some("the JIT allows no handler in it, so it has no events but its first entry".into());
         }
         let mut outcome = tap.install();
@@ -212,7 +248,7 @@ impl<'a> ClassTap<'_, '_, 'a> {
         if let Err(error) = outcome {
             // The points alone must stay, or this run would count differently from its recording.
             tap.give_up(Kinds::of(&[Kind::FirstEntry]));
-            tap.give_up(Kinds::HISTORY);
+            tap.give_up(Kinds::STORED);
             tap.wanted = Wanted::default();
             tap.install().map_err(|_| error)?;
             lost = Some(error.to_string());

@@ -142,8 +142,11 @@ impl Run {
 pub fn storable(event: Event) -> Event {
     use Kind::*;
     match event.kind() {
-        Allocate | ReadElement | WriteElement => event,
-        Point | Exit | Unwind | Catch | Call | Return => Event { tag: event.tag, ..Event::default() },
+        Allocate | ReadElement | WriteElement | InnerAllocate | InnerReadElement | InnerWriteElement => event,
+        Argument | ReadRange | WriteRange | RawRead | RawWrite | Synchronise => event,
+        Point | Exit | Unwind | Catch | Call | Return | LibraryCall => {
+            Event { tag: event.tag, ..Event::default() }
+        }
         Branch => Event { index: 0, object: 0, value: event.value % 2, ..event },
         _ => Event { index: 0, ..event },
     }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::mem;
 
 use serde::Serialize;
-use wiretap_history::{Event, Kind, Names, Operation, Position, ThreadId, Threads, ValueType};
+use wiretap_history::{Event, Kind, Names, Operation, Position, Role, ThreadId, Threads, ValueType};
 
 use super::Style;
 use crate::printable::{Printable, json};
@@ -21,6 +21,7 @@ enum Hole {
     /// The object, left out with this text before it if there is none.
     Object(&'static str),
     Number,
+    Role,
     Value(ValueType),
 }
 
@@ -58,6 +59,10 @@ impl Template {
                 Hole::Thread => thread.into(),
                 Hole::Index => event.index.into(),
                 Hole::Number => event.value,
+                Hole::Role => {
+                    out.write_all(Role::from_code(event.index).map_or("unknown", Role::name).as_bytes())?;
+                    continue;
+                }
                 Hole::Object(_) if event.object == 0 => continue,
                 Hole::Object(label) => out.write_all(label.as_bytes()).map(|()| event.object)?,
                 Hole::Value(of_type) => {
@@ -92,33 +97,61 @@ impl Template {
         use Kind::*;
         let site = names.site(event.subject()).map(|(class, site)| (class, site.operation));
         match (event.kind(), site) {
-            (Call | Return, Some((class, Operation::Call(callee) | Operation::SuperCall(callee)))) => {
+            (
+                Call | Return | Receiver | LibraryCall,
+                Some((class, Operation::Call(callee) | Operation::SuperCall(callee))),
+            ) => {
                 self.name("callee", &spell_reference(class, callee));
             }
-            (Allocate, Some((class, Operation::Allocate(created)))) => {
+            (Allocate | InnerAllocate, Some((class, Operation::Allocate(created)))) => {
                 self.name("class", class.text(created));
                 if class.text(created).starts_with('[') {
                     self.put(" length ", r#","length":"#).hole(Hole::Index);
                 }
             }
-            (ReadField | WriteField, _) => {
+            (ReadField | WriteField | InnerReadField | InnerWriteField, _) => {
                 let field = Field::at(event.subject(), names)?;
                 if field.volatile {
                     self.put(" volatile", r#","volatile":true"#);
                 }
                 self.name("field", &field.name).value(field.of_type);
             }
-            (ReadElement | WriteElement, Some((_, Operation::Element(of_type)))) => {
+            (
+                ReadElement | WriteElement | InnerReadElement | InnerWriteElement,
+                Some((_, Operation::Element(of_type))),
+            ) => {
                 self.put("[", r#","index":"#).hole(Hole::Index).put("]", "").value(of_type);
             }
             (ReadElement | WriteElement, _) => return None,
+            (Argument, _) => {
+                self.put(" parameter ", r#","index":"#).hole(Hole::Index);
+            }
+            (Result, Some((class, Operation::Call(callee)))) => {
+                let is_boolean = class.text(callee.descriptor).ends_with(")Z");
+                self.name("callee", &spell_reference(class, callee)).value(if is_boolean {
+                    ValueType::Boolean
+                } else {
+                    ValueType::Reference
+                });
+            }
+            (ReadRange | WriteRange, _) => {
+                self.put(" from ", r#","index":"#).hole(Hole::Index);
+                self.put(" length ", r#","length":"#).hole(Hole::Number);
+            }
+            (RawRead | RawWrite, _) => {
+                self.put(" index ", r#","index":"#).hole(Hole::Index);
+                self.put(" place ", r#","place":"#).hole(Hole::Number);
+            }
+            (Synchronise, _) => {
+                self.put(" ", r#","role":""#).hole(Hole::Role).put("", "\"");
+            }
             (Branch, _) => {
                 self.put(" taken ", r#","taken":"#).hole(Hole::Value(ValueType::Boolean));
             }
             (Switch, _) => {
                 self.put(" key ", r#","key":"#).hole(Hole::Value(ValueType::Int));
             }
-            (Fork | Join, _) => {
+            (Fork | Join | Sighting, _) => {
                 self.put(" t", r#","other":"#).hole(Hole::Number);
             }
             (Acquire | Wake, _) if threads == Threads::Parallel => {

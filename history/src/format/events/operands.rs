@@ -4,13 +4,26 @@ use std::cell::Cell;
 use std::mem;
 
 use super::{Differences, table};
-use crate::Kind::{Allocate, Branch, Call, Catch, Exit, Point, ReadElement, Return, Unwind, WriteElement};
+use crate::Kind::*;
 use crate::bulk::{Marks, Places, STRETCH, kernels, load_ahead};
 use crate::{Event, Kinds};
 
 /// The kinds that have neither an object nor, apart from a branch's outcome, a value.
-const BARE: Kinds = Kinds::of(&[Point, Exit, Unwind, Catch, Call, Return, Branch]);
-const INDEXED: Kinds = Kinds::of(&[Allocate, ReadElement, WriteElement]);
+const BARE: Kinds = Kinds::of(&[Point, Exit, Unwind, Catch, Call, Return, Branch, LibraryCall]);
+const INDEXED: Kinds = Kinds::of(&[
+    Allocate,
+    ReadElement,
+    WriteElement,
+    Argument,
+    InnerReadElement,
+    InnerWriteElement,
+    InnerAllocate,
+    ReadRange,
+    WriteRange,
+    RawRead,
+    RawWrite,
+    Synchronise,
+]);
 
 /// Sites share a slot if their ids' low bits agree. That keeps neighbouring sites on the same cache lines.
 const SLOTS: usize = 1 << 14;

@@ -2,6 +2,7 @@ package java.lang;
 
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WiretapTicket;
+import java.lang.reflect.Array;
 import wiretap.jdk.DontInline;
 import wiretap.jdk.ForceInline;
 import wiretap.jdk.Hidden;
@@ -24,6 +25,16 @@ public final class Wiretap {
   /** As in the agent's {@code findings/facts.rs}. */
   private static final int FIELD_PLACE = 2;
   private static final int ELEMENT_PLACE = 3;
+
+  /** As in the history's {@code detail.rs}. */
+  private static final int INSPECT_ROLE = 10;
+  private static final int USE_CLASS_ROLE = 21;
+
+  /** Added to the tag of a read, this gives that of the matching write. */
+  private static final int NEXT_KIND = 1 << SUBJECT_BITS;
+
+  /** Some tags of {@link #usesClass}, each with the id of the thread that recorded it last. */
+  private static final long[] CLASS_USES = new long[4096];
 
   /** A flag for each method id. Once it is set, the JIT compiles that method's probe to nothing. */
   @Stable private static final byte[][] ENTERED = new byte[1 << (SUBJECT_BITS - PAGE_BITS)][];
@@ -315,6 +326,47 @@ public final class Wiretap {
     recordReference(tag, 3, array, value, index);
   }
 
+  @DontInline @Hidden
+  public static void argument(Object object, int index, int tag) {
+    if (object != null) record(tag, 3, object, 0, index);
+  }
+
+  @DontInline @Hidden
+  public static void cloned(Object array, Object copy, int readTag) {
+    int length = Array.getLength(array);
+    element(array, 0, length, readTag);
+    element(copy, 0, length, readTag + NEXT_KIND);
+  }
+
+  @DontInline @Hidden
+  public static void raw(Object base, long offset, int tag) {
+    WiretapPlaces.record(base, offset, tag);
+  }
+
+  @DontInline @Hidden
+  public static void raw(boolean hasWritten, Object base, long offset, int readTag) {
+    WiretapPlaces.record(base, offset, hasWritten ? readTag + NEXT_KIND : readTag);
+  }
+
+  @DontInline @Hidden
+  public static void synchronise(Object object, Object other, int role, int tag) {
+    recordReference(tag, 3, object, other, role);
+  }
+
+  @DontInline @Hidden
+  public static void attempted(boolean succeeded, Object lock, Object other, int role, int tag) {
+    synchronise(lock, other, succeeded ? role : INSPECT_ROLE, tag);
+  }
+
+  @DontInline @Hidden
+  public static void usesClass(int tag) {
+    if (Thread.currentThread() != holder) return;
+    long use = WiretapLane.threadId() << 32 ^ tag;
+    if (CLASS_USES[tag & CLASS_USES.length - 1] == use) return;
+    CLASS_USES[tag & CLASS_USES.length - 1] = use;
+    record(tag, 3, null, 0, USE_CLASS_ROLE);
+  }
+
   @ForceInline @Hidden
   private static long bits(float value) {
     return Float.floatToRawIntBits(value) & 0xffffffffL;
@@ -409,6 +461,8 @@ public final class Wiretap {
   @Hidden public static native void virtualThreadStarts(Object thread);
 
   @Hidden public static native void joined(Object thread);
+
+  @Hidden public static native void sighted(Object thread, boolean evenAlive);
 
   @Hidden public static native void finalizerMade(Object finalizer, Object object);
 

@@ -33,7 +33,7 @@ final class WiretapLane {
   private static final long THREAD_ID = setting("thread id offset");
 
   /** The first thread to record, usually {@code main}. */
-  private static final long EARLIEST = U.getLong(Thread.currentThread(), THREAD_ID);
+  private static final long EARLIEST = threadId();
 
   /** Tags lately reported as unrecorded, which spares most calls into the agent. */
   private static final int[] REPORTED = new int[4096];
@@ -49,11 +49,16 @@ final class WiretapLane {
       pass(tag);
       return 0;
     }
-    // Thread.getId may be the program's own code.
-    long id = U.getLong(thread, THREAD_ID);
+    long id = threadId();
     // With a constant lane, the processor need not wait for the id before it stores the event.
     if (id == EARLIEST && U.getLong(null, home(EARLIEST) + OWNER) == EARLIEST) return home(EARLIEST);
     return U.getLong(null, home(id) + OWNER) == id ? home(id) : find(thread);
+  }
+
+  /** {@code Thread.getId} may be the program's own code. */
+  @ForceInline @Hidden
+  static long threadId() {
+    return U.getLong(Thread.currentThread(), THREAD_ID);
   }
 
   @ForceInline @Hidden
