@@ -93,7 +93,10 @@ impl Hashes {
     pub fn of_loader(&self, env: Env, loader: Object) -> i32 {
         let agent = agent();
         let class = agent.jvmti.class_name(env.class_of(loader));
-        self.install(env, loader, self.derive(class.bytes().map(u64::from)), || agent.jvmti.hash_code(loader))
+        let derived = self.derive(class.bytes().map(u64::from));
+        let in_header = self.install(env, loader, derived, || agent.jvmti.hash_code(loader));
+        // An event inside the JDK can name a loader before its constructor has hashed it.
+        self.tags.map(|tags| tags.tag(loader) as i32).filter(|&known| known != 0).unwrap_or(in_header)
     }
 
     /// Classes are loaded and hashed when the JIT pleases, so a class's hash follows from its name and loader.
