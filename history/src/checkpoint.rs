@@ -132,6 +132,17 @@ impl ThreadState {
 }
 
 impl Position {
+    /// Moves past `events`, several times faster than [`advance`](Self::advance) would.
+    pub fn advance_over(&mut self, events: &[Event]) {
+        let is_point = |event: &Event| event.code() == Kind::Point as u8;
+        let Some(last) = events.iter().rposition(is_point) else {
+            return self.advance_between_points(events);
+        };
+        let points = events[..=last].iter().filter(|event| is_point(event)).count();
+        *self = Position { point: self.point + points as u64, ordinal: 0 };
+        self.advance_between_points(&events[last + 1..]);
+    }
+
     /// Moves past `events`, none of which is a `Point`.
     fn advance_between_points(&mut self, events: &[Event]) {
         self.ordinal += events.iter().filter(|event| Kinds::HISTORY.contains(event.kind())).count() as u64;

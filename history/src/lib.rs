@@ -36,7 +36,7 @@ pub use names::{Class, FieldId, LoaderId, Member, MemberRef, Names, Operation, S
 pub use note::*;
 pub use peek::Upcoming;
 pub use pending_frames::CallFollower;
-pub use read::{EventReader, History, InputReader, ScheduleReader};
+pub use read::{EventReader, History, InputReader, ScheduleReader, Section, Turns};
 pub use run_log::{Ending, HandOver, Input, Kept, Reason, Source};
 pub use tables::{TABLES, TableLines};
 pub use write::{EventWriter, InputWriter, Journals, KeptWriter, NoteWriter, ScheduleWriter, Writer};

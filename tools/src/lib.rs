@@ -6,6 +6,7 @@ pub mod debug;
 pub mod launch;
 pub mod listing;
 pub mod original;
+pub mod query;
 pub mod subject;
 pub mod summary;
 pub mod value;

@@ -3,18 +3,20 @@
 mod commands;
 mod console;
 mod expansion;
+mod question;
 mod recording;
 mod source;
 
 use std::env;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
     Status, agent_path, check, collect, count, diff, export, info, lockset, merge, parse, record, replay,
     size,
 };
+use commands::{completions, man, stack, why};
 
 #[derive(Parser)]
 #[command(
@@ -37,10 +39,14 @@ enum Command {
     Check(check::Arguments),
     Size(size::Arguments),
     Lockset(lockset::Arguments),
+    Why(why::Arguments),
+    Stack(stack::Arguments),
     Collect(collect::Arguments),
     Export(export::Arguments),
     Merge(merge::Arguments),
     Diff(diff::Arguments),
+    Completions(completions::Arguments),
+    Man(man::Arguments),
     AgentPath(agent_path::Arguments),
     #[command(name = recording::batch::WORKER_COMMAND, hide = true)]
     Worker(collect::WorkerArguments),
@@ -66,10 +72,14 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Size(arguments) => size::run(arguments),
         Command::Lockset(arguments) => lockset::run(arguments),
+        Command::Why(arguments) => why::run(arguments),
+        Command::Stack(arguments) => stack::run(arguments),
         Command::Collect(arguments) => collect::run(arguments),
         Command::Export(arguments) => export::run(arguments),
         Command::Merge(arguments) => merge::run(arguments),
         Command::Diff(arguments) => diff::run(arguments),
+        Command::Completions(arguments) => completions::run(arguments, Cli::command()),
+        Command::Man(arguments) => man::run(arguments, Cli::command()),
         Command::AgentPath(arguments) => agent_path::run(arguments),
         Command::Worker(arguments) => collect::work(arguments),
     };

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use indicatif::ProgressBar;
 use wiretap_history::original::{self, Program, Reader};
-use wiretap_history::{AnyHistory, Batch, Error, History, Kind, Problem, Upcoming};
+use wiretap_history::{AnyHistory, Batch, Error, Event, History, Kind, Problem, Upcoming};
 
 use crate::console;
 
@@ -163,11 +163,15 @@ pub fn read_events(
     let mut batches = history.events();
     while let Some(batch) = batches.next()? {
         visit(batch)?;
-        if !progress.is_hidden() {
-            progress.inc(batch.events.iter().filter(|event| event.kind() != Kind::Point).count() as u64);
-        }
+        show_progress(&progress, batch.events);
     }
     Ok(())
+}
+
+pub fn show_progress(progress: &ProgressBar, read: &[Event]) {
+    if !progress.is_hidden() {
+        progress.inc(read.iter().filter(|event| event.kind() != Kind::Point).count() as u64);
+    }
 }
 
 /// Tells the user if the history lacks the end of its run, or the events of that end.

@@ -5,6 +5,8 @@ mod contents;
 mod events;
 mod file;
 mod records;
+mod sections;
+mod turns;
 
 use std::fs::File;
 use std::path::Path;
@@ -12,9 +14,11 @@ use std::sync::Arc;
 
 pub use events::EventReader;
 pub use records::{InputReader, ScheduleReader};
+pub use sections::Section;
+pub use turns::Turns;
 
 use crate::format::block::BlockType;
-use crate::format::{checkpoint, class, kept, note};
+use crate::format::{class, kept, note};
 use crate::{Checkpoint, Ending, Error, Header, Kept, Names, Note, Position};
 use blocks::Blocks;
 use contents::Contents;
@@ -120,6 +124,11 @@ impl History {
         ScheduleReader(Records::new(&self.contents, BlockType::SCHEDULE))
     }
 
+    /// Starts reading the hand-overs in step with the events.
+    pub fn turns(&self) -> Turns {
+        Turns::new(self.schedule())
+    }
+
     /// Starts reading the inputs.
     pub fn inputs(&self) -> InputReader {
         InputReader(Records::new(&self.contents, BlockType::INPUTS))
@@ -142,11 +151,13 @@ impl History {
                 }
             }
         }
-        let Some(block) = nearest else { return Ok((Checkpoint::default(), self.events())) };
-        let threads = self.contents.file.decode(&block, checkpoint::decode)?;
-        let label = block.head.label;
-        let checkpoint = Checkpoint { position: label.position, events_before: label.events_before, threads };
-        Ok((checkpoint, EventReader::new(self.blocks(BlockType::EVENTS).starting_at(block.end()))))
+        let rest = Section::to_the_end(&self.contents, nearest);
+        Ok((rest.checkpoint()?, rest.events()))
+    }
+
+    /// The stretches of events between checkpoints, in order. There is at least one.
+    pub fn sections(&self) -> Result<Vec<Section>, Error> {
+        Section::all(&self.contents)
     }
 
     /// Checks every checksum that [`open`](Self::open) and [`events`](Self::events) do not.

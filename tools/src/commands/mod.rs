@@ -3,16 +3,20 @@
 pub mod agent_path;
 pub mod check;
 pub mod collect;
+pub mod completions;
 pub mod count;
 pub mod diff;
 pub mod export;
 pub mod info;
 pub mod lockset;
+pub mod man;
 pub mod merge;
 pub mod parse;
 pub mod record;
 pub mod replay;
 pub mod size;
+pub mod stack;
+pub mod why;
 
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};

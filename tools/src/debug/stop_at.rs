@@ -42,9 +42,20 @@ impl StopAt {
         history: &History,
         find_failure: impl FnOnce() -> Result<String>,
     ) -> Result<String> {
+        Ok(match self.locate(history)? {
+            None => find_failure()?,
+            // No thread passes point 0, which is the start.
+            Some((0, None)) => "event:0.0".into(),
+            Some((point, None)) => format!("point:{point}"),
+            Some((point, Some(ordinal))) => format!("event:{point}.{ordinal}"),
+        })
+    }
+
+    /// The point, and the ordinal if there is one. `None` for the failure, which only a replay can find.
+    pub fn locate(self, history: &History) -> Result<Option<(u64, Option<u64>)>> {
         let last = history.schedule().try_fold(0, |_, hand_over| hand_over.map(|entry| entry.point))?;
         let (point, ordinal) = match self {
-            StopAt::Failure => return find_failure(),
+            StopAt::Failure => return Ok(None),
             StopAt::Point(point) => (point, None),
             StopAt::Event(Position { point, ordinal }) => (point, Some(ordinal)),
             StopAt::Share(share) => (((last as f64 * share / 100.0) as u64).min(last), None),
@@ -54,12 +65,7 @@ impl StopAt {
             point <= last || history.ending().is_none(),
             "cannot stop at point {point}: the run ends at point {last}"
         );
-        Ok(match (point, ordinal) {
-            // No thread passes point 0, which is the start.
-            (0, None) => "event:0.0".into(),
-            (_, None) => format!("point:{point}"),
-            (_, Some(ordinal)) => format!("event:{point}.{ordinal}"),
-        })
+        Ok(Some((point, ordinal)))
     }
 }
 

@@ -8,7 +8,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
-use wiretap_history::{Batch, Kind, Names, Position, Threads};
+use wiretap_history::{Batch, Event, Kind, Names, Position, ThreadId, Threads};
 
 pub use locksets::Locksets;
 use template::Template;
@@ -42,16 +42,26 @@ impl<'a> Listing<'a> {
     pub fn write(&mut self, batch: Batch, out: &mut impl Write) -> Result<()> {
         for event in batch.events {
             if event.kind() != Kind::Point {
-                let template = match self.templates.entry(event.tag) {
-                    Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(new) => {
-                        new.insert(Template::new(event, self.names, self.threads, self.style)?)
-                    }
-                };
-                template.fill(self.position, batch.thread, event, out)?;
+                self.write_one(self.position, batch.thread, event, out)?;
             }
             self.position.advance(event);
         }
         Ok(())
+    }
+
+    /// Writes the line of one event, from anywhere in the history.
+    #[inline]
+    pub fn write_one(
+        &mut self,
+        at: Position,
+        thread: ThreadId,
+        event: &Event,
+        out: &mut impl Write,
+    ) -> Result<()> {
+        let template = match self.templates.entry(event.tag) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(Template::new(event, self.names, self.threads, self.style)?),
+        };
+        Ok(template.fill(at, thread, event, out)?)
     }
 }

@@ -2,11 +2,13 @@
 
 mod digest;
 mod exporting;
+mod help;
 mod launching;
 mod memory;
 mod monitors;
 mod original;
 mod program;
+mod questions;
 mod reading;
 mod sandbox;
 mod standard_input;

@@ -108,9 +108,10 @@ fn write(path: &Path, recording: Recording) -> std::io::Result<()> {
     recording.notes.iter().try_for_each(|note| journals.notes.push(note))?;
     journals.inputs.push(&Input { source: Source::NanoTime, value: 1, bytes: &[] })?;
     let (thread, reason) = (Some(0), Reason::Exited);
+    let points = recording.run.iter().filter(|(_, event)| event.kind() == Kind::Point).count() as u64;
     journals.schedule.push(&HandOver {
         thread,
-        point: 9,
+        point: points.max(9),
         ordinal: 0,
         reason,
         next: None,
