@@ -52,6 +52,8 @@ struct Agent {
     thread_numbers: threads::Numbers,
     /// `None` if threads run in parallel.
     serial: Option<replay::Serial>,
+    /// `None` unless the run takes stacks for a finding, or is or was steered to one.
+    traps: Option<&'static replay::traps::Traps>,
     /// Set once the JVM can run Java code.
     java: OnceLock<Java>,
 }

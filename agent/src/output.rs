@@ -58,7 +58,7 @@ impl Output {
             failed: AtomicBool::new(false),
             finished: AtomicBool::new(false),
         };
-        if options.replay.is_some() && options.recorders.is_empty() {
+        if options.replay.is_some() && options.recorders.is_empty() && !options.is_steered() {
             return Ok((output, None));
         }
 

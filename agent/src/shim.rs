@@ -47,6 +47,7 @@ const CLASSES: [ShimClass; 8] = [
             (c"firstReturn", c"(I)V", returners::first_return),
             (c"lookedUp", c"(Ljava/lang/Object;I)V", calls::looked_up),
             (c"sliceEnded", c"()V", replay::blocking::slice_ended),
+            (c"trapped", c"(Ljava/lang/Object;II)V", replay::traps::trapped),
             (c"pause", c"()V", replay::pause),
             (c"unpause", c"()V", replay::unpause),
             (c"withdraw", c"()V", replay::withdraw),
@@ -133,6 +134,7 @@ pub struct Shim {
     pub holder: StaticField<Global>,
     pub points: StaticField<i64>,
     pub limit: StaticField<i64>,
+    pub traps_from: StaticField<i64>,
     pub tickets: Option<Tickets>,
     mark: StaticMethod,
     value: StaticMethod,
@@ -162,6 +164,7 @@ impl Shim {
                 holder: env.static_field(probes, c"holder", c"Ljava/lang/Thread;")?,
                 points: env.static_field(probes, c"points", c"J")?,
                 limit: env.static_field(probes, c"limit", c"J")?,
+                traps_from: env.static_field(probes, c"trapsFrom", c"J")?,
                 tickets: match ticket {
                     Some(ticket) => Some(Tickets::find(env, ticket, replay::serial().is_replay())?),
                     None => None,
@@ -192,7 +195,7 @@ impl Shim {
         }
     }
 
-    /// Emits a wait or a notification of the current thread, if it is wanted.
+    /// Emits a wait, a notification or a contention of the current thread, if it is wanted.
     pub fn emit_for_monitor(&self, env: Env, kind: Kind, monitor: Object) {
         if agent().plan.kinds.contains(kind) {
             self.monitor.call(

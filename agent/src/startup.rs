@@ -83,7 +83,11 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
     if let Some(rival) = options.rival_of_facts() {
         output.skip("points-to facts", format!("they cannot be had beside {rival}"));
     }
+    let traps =
+        recorded.as_ref().map(|history| replay::errand::begin(&options, history, &output)).transpose()?;
+    let traps = traps.flatten().map(|traps| &*Box::leak(Box::new(traps)));
     let plan = Plan {
+        traps: traps.map_or(&[], |traps| &traps.places),
         wanted,
         wiretappers: options.wiretappers,
         selection: Box::leak(Box::new(Selection::new(&options.classes))),
@@ -148,6 +152,7 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
             }
             false => None,
         },
+        traps,
         java: OnceLock::new(),
     };
     AGENT.get_or_init(|| agent).output.start()?;
@@ -211,7 +216,9 @@ fn header(jvmti: Jvmti, options: &Options, recorded: Option<&History>) -> Result
             "replay diverged: the recording ran on {}, and this is {jvm}",
             recorded.jvm
         );
-        return Ok(Header { replayed: true, writer, kinds, ..recorded.clone() });
+        let replayed = !options.is_steered();
+        let recording = if replayed { recorded.recording } else { fastrand::u128(..) };
+        return Ok(Header { recording, replayed, writer, kinds, ..recorded.clone() });
     }
 
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();

@@ -10,6 +10,7 @@ use wiretap_history::{Kind, Note, ThreadId};
 use crate::agent;
 use crate::findings::calls;
 use crate::jvm::{Argument, Env, Field, Global, NativeCall, Object};
+use crate::replay::steering::Numbering;
 
 /// The fields of `java.lang.Thread`. Its methods may be the program's own code, so the agent calls none.
 pub struct Fields {
@@ -162,8 +163,9 @@ impl Numbers {
     fn add(&self, java_id: Option<i64>, name: String) -> ThreadId {
         let thread = {
             let mut numbers = self.0.lock();
-            let next = numbers.len() as ThreadId;
-            *numbers.entry(java_id.unwrap_or(-1 - i64::from(next))).or_insert(next)
+            let count = numbers.len() as ThreadId;
+            let number = || Numbering::next(&name).unwrap_or(count);
+            *numbers.entry(java_id.unwrap_or(-1 - i64::from(count))).or_insert_with(number)
         };
         agent().output.note(&Note::Thread { thread, name });
         thread

@@ -35,7 +35,7 @@ impl Detail {
             Detail::Results => Kinds::of(&[Receiver, Result]),
             Detail::Collections => INNER_ACCESSES.union(Kinds::of(&[InnerAllocate])),
             Detail::Synchronisation => INNER_ACCESSES.union(Kinds::of(&[
-                InnerRequest,
+                Contend,
                 InnerAcquire,
                 InnerRelease,
                 RawRead,

@@ -122,8 +122,8 @@ kinds! {
     ReadRange = 34 "read-range",
     /// It wrote to one: as for `ReadRange`.
     WriteRange = 35 "write-range",
-    /// As `Request`, inside the JDK.
-    InnerRequest = 36 "inner-request",
+    /// The thread blocks on a monitor, anywhere: object.
+    Contend = 36 "contend",
     /// As `Acquire`, inside the JDK.
     InnerAcquire = 37 "inner-acquire",
     /// As `Release`, inside the JDK.
@@ -137,7 +137,7 @@ kinds! {
     Synchronise = 41 "synchronise",
     /// The thread learnt another's state, or that it has ended: as value that thread's number.
     Sighting = 42 "sighting",
-    /// The program is about to call a collection, a lock or `Object.wait`: site.
+    /// The program is about to call a collection or a lock: site.
     LibraryCall = 43 "library-call",
 }
 

@@ -17,6 +17,7 @@ mod peek;
 mod pending_frames;
 mod read;
 mod run_log;
+pub mod steering;
 mod tables;
 #[cfg(test)]
 mod tests;

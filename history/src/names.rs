@@ -242,10 +242,14 @@ impl Names {
             if let Some(index) = owner.fields.iter().position(declared) {
                 return owner.first_field.checked_add(index as u32);
             }
-            let supertypes = owner.interfaces.iter().chain([&owner.superclass]);
-            pending.extend(supertypes.rev().filter_map(|&name| self.resolve(owner, name)));
+            pending.extend(self.supertypes(owner).rev());
         }
         None
+    }
+
+    /// The superclass and direct superinterfaces of `class`, as far as they are known.
+    pub fn supertypes<'n>(&'n self, class: &'n Class) -> impl DoubleEndedIterator<Item = &'n Class> {
+        class.interfaces.iter().chain([&class.superclass]).filter_map(|&name| self.resolve(class, name))
     }
 
     /// The class that `name` means inside `from`: that of the nearest loader, or else the first defined.

@@ -53,6 +53,8 @@ pub enum Note {
         /// The threads of the cycle, each waiting for the next. None if every thread waits for a wake-up.
         threads: Vec<ThreadId>,
     },
+    /// The run was steered to a race or a deadlock: a [`Steered`](crate::steering::Steered), as JSON.
+    Steered(String),
     /// `Runtime.halt` ended the run.
     Halted,
     /// A test framework reported on a test. One that was never started has only an outcome.

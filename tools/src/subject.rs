@@ -23,7 +23,7 @@ impl Subject {
     pub fn of(kind: Kind) -> Subject {
         use Kind::*;
         match kind {
-            Point | Wait | Wake | Notify | NotifyAll | Fork | Begin | End | Join | Sighting => {
+            Point | Wait | Wake | Notify | NotifyAll | Fork | Begin | End | Join | Sighting | Contend => {
                 Subject::Absent
             }
             Enter | Exit | Unwind | FirstEntry | Argument => Subject::Method,

@@ -18,6 +18,7 @@ pub use self::guest::{SUSPENDED, as_guest, holds_the_program, is_guest};
 use self::request::{Request, Target};
 pub use self::shim_frames::{is_shim, shim_depth};
 use self::stop::Stop;
+pub use self::stop::pause;
 use self::throws::{Counter, Search};
 use crate::jvm::{Capabilities, Env, Object, Vm, debugger};
 use crate::options::Options;

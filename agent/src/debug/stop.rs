@@ -88,19 +88,23 @@ impl Stop {
         stop(FAILED, format!("cannot stop at {}: {reason}", self.target))
     }
 
-    /// Returns when the debugger lets the thread go on. With no debugger, the replay ends here.
     fn arrive(&self, env: Env, detail: &str) {
         self.is_reached.store(true, Relaxed);
         let thread = agent().jvmti.current_thread(env).expect("a thread of the program's");
         let name = stacks::thread_name(env, thread);
         let heading = format!("stopped at {} in the thread {name:?}{detail}", self.target);
-        if !has_debugger() {
-            end_replay(0, heading + &stacks::describe(env, None));
-        }
-        tell(heading);
-        if let Some(frame) = shim_frames::top_frame() {
-            // No real exception is a `Class`. The proxy asks for those, and shows the debugger a step.
-            debugger::report_exception(env, thread, frame, env.class_of(thread));
-        }
+        pause(env, &heading, &stacks::describe(env, None));
+    }
+}
+
+/// Returns when the debugger lets the current thread go on. With no debugger, the replay ends here, with `stacks`.
+pub fn pause(env: Env, heading: &str, stacks: &str) {
+    if !has_debugger() {
+        end_replay(0, format_args!("{heading}{stacks}"));
+    }
+    tell(heading);
+    if let Some((thread, frame)) = agent().jvmti.current_thread(env).zip(shim_frames::top_frame()) {
+        // No real exception is a `Class`. The proxy asks for those, and shows the debugger a step.
+        debugger::report_exception(env, thread, frame, env.class_of(thread));
     }
 }

@@ -58,7 +58,7 @@ impl Unpacker {
                 Point | Exit | Unwind | Catch | Call | Return | Branch | Begin | End | FirstEntry
                 | LibraryCall => 0,
                 Enter => receivers.into(),
-                Request | Release | Wait | Notify | NotifyAll | Receiver | InnerRequest | InnerRelease => 1,
+                Request | Release | Wait | Notify | NotifyAll | Receiver | Contend | InnerRelease => 1,
                 ReadField | WriteField | Switch | Acquire | Wake | Fork | Join => 2,
                 Result | InnerReadField | InnerWriteField | InnerAcquire | Sighting => 2,
                 ReadElement | WriteElement | Allocate | InnerReadElement | InnerWriteElement

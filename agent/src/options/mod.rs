@@ -43,6 +43,8 @@ pub struct Options {
     has_chosen_points_to: bool,
     /// The history to follow. `wiretap-tools replay` sets this.
     pub replay: Option<PathBuf>,
+    /// The file that says what a replay is to do for a predicted finding.
+    pub errand: Option<PathBuf>,
     /// What `wiretap-tools replay` asks of `debug`.
     pub debug: Option<String>,
 }
@@ -109,6 +111,7 @@ impl Options {
                 }
             }
             "outfolder" => self.outfolder = path()?,
+            "errand" => self.errand = path()?,
             "replay" => self.replay = path()?,
             "explore" => self.explore = path()?,
             "deadlock" => self.stops_at_deadlock = choose(key, text, [("hang", false), ("stop", true)])?,
@@ -215,6 +218,10 @@ impl Options {
                 || self.logs_events() && !settings.is_original_format && self.threads() == Threads::Serial,
             "'detail' adds events to a history, so it needs BinaryHistoryLogger, threads=serial and format=wiretap"
         );
+        ensure!(
+            self.errand.is_none() || self.replay.is_some() && self.recorders.is_empty(),
+            "the option 'errand' is for the replays of wiretap-tools bugs"
+        );
         let shapes_schedule = self.seed.is_some() || self.points.is_some();
         ensure!(
             self.inputs.is_none() && !self.omits_classes
@@ -259,9 +266,14 @@ impl Options {
         self.recorders.iter().find(is_rival).filter(|_| has_points_to && !is_declined).map(|rival| rival.name)
     }
 
+    /// Whether a replay records a new history, as its errand.
+    pub fn is_steered(&self) -> bool {
+        self.errand.is_some() && self.outfolder.is_some()
+    }
+
     /// Whether the agent writes a history in its own format.
     pub fn writes_history(&self) -> bool {
-        let is_recording = self.threads() == Threads::Serial && self.replay.is_none();
+        let is_recording = self.threads() == Threads::Serial && (self.replay.is_none() || self.is_steered());
         if self.logs_events() { !self.for_recorders.is_original_format } else { is_recording }
     }
 

@@ -4,12 +4,13 @@
 
 use std::time::Duration;
 
+use wiretap_history::steering::Place;
 use wiretap_history::{Kind, Reason, ThreadId};
 
 use super::strand::Block;
 use super::token::Token;
 use super::turn::Turn;
-use super::{SCHEDULED, serial};
+use super::{SCHEDULED, serial, traps};
 use crate::jvm::{Env, NativeCall, Object};
 use crate::threads::Status;
 use crate::{agent, debug};
@@ -60,6 +61,8 @@ pub fn monitor_contended(env: Env, monitor: Object) {
     let Some(owner) = scheduler.turn(env).and_then(|turn| scheduled_owner(env, &turn.token, monitor)) else {
         return;
     };
+    agent().java().shim.emit_for_monitor(env, Kind::Contend, monitor);
+    traps::visit(env, &Place::Contention);
     if let Some(mut turn) = scheduler.step(env) {
         turn.block(
             Block::Monitor { monitor: env.global(monitor), owner: Some(owner) },
@@ -94,6 +97,7 @@ pub fn wait(call: &NativeCall) -> i64 {
         return call.proceed();
     };
     java.shim.emit_for_monitor(env, Kind::Wait, monitor);
+    traps::visit(env, &Place::Wait);
     let may_unmount = agent.release >= 24
         && agent.serial.is_none()
         && agent.jvmti.current_thread(env).is_some_and(|thread| java.threads.is_virtual(env, thread));

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::token::Token;
-use super::{deadlock, latest_point, points, serial};
+use super::{deadlock, latest_point, points, serial, steering};
 use crate::jvm::Env;
 use crate::{AGENT, agent, stop};
 
@@ -13,7 +13,7 @@ const CUT: i32 = 123;
 /// If this replays a cut history, the last count of points that its recording is known to have reached.
 pub fn last_progress() -> Option<u64> {
     let recorded = AGENT.get()?.serial.as_ref()?.recorded.as_ref()?;
-    recorded.history.ending().is_none().then_some(recorded.progress)
+    (recorded.history.ending().is_none() && !steering::is_steered()).then_some(recorded.progress)
 }
 
 /// Ends the replay of a cut history, at a deadlock if it has come to one.

@@ -50,6 +50,11 @@ pub fn holder_closes_cycle(token: &Token) -> bool {
         .any(|id| Some(id) == token.holder)
 }
 
+/// The thread that `thread` waits for with no time limit, if that is known.
+pub fn awaited_by(env: Env, token: &Token, thread: ThreadId) -> Option<ThreadId> {
+    env.frame(|env| Some(need(env, token, thread, token.strands.get(&thread)?)?.other))
+}
+
 fn need(env: Env, token: &Token, thread: ThreadId, strand: &Strand) -> Option<Need> {
     let class_of = |object| agent().jvmti.class_name(env.class_of(object)).replace('/', ".");
     let (other, what) = match &strand.block {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 use parking_lot::{Mutex, MutexGuard};
 use wiretap_history::{Input, InputReader, InputWriter, Source};
 
-use super::{cut, divergence, is_observed, serial, system};
+use super::{SCHEDULED, cut, divergence, is_observed, serial, steering, system};
 use crate::agent;
 use crate::jvm::Env;
 
@@ -60,8 +60,9 @@ impl Inputs {
             MutexGuard::unlocked(&mut logs, || cut::end_in_turn(env));
         }
         let Logs { recorded, journal } = &mut *logs;
+        let steered = steering::helm().zip(SCHEDULED.get()).map(|(mut helm, me)| helm.inputs.next(me, real));
         let input = match recorded.as_mut().map(InputReader::next) {
-            None => real,
+            None => steered.as_ref().map_or(real, |stored| stored.input()),
             Some(Ok(Some(input))) if input.source == real.source => input,
             Some(Ok(Some(input))) => divergence::diverged(env, &describe(input), &describe(real)),
             Some(Ok(None)) => divergence::diverged(env, "the end of the run", &describe(real)),
@@ -70,11 +71,7 @@ impl Inputs {
         if let Some(journal) = journal {
             agent().output.log(|| journal.push(&input));
         }
-        let folded = (input.value ^ input.value >> 32) as u32 ^ input.source as u32;
-        self.check.store(
-            (self.check() ^ folded).wrapping_mul(0x9e37_79b1).rotate_left(15).wrapping_add(1),
-            Ordering::Relaxed,
-        );
+        self.check.store(fold(self.check(), input), Ordering::Relaxed);
         self.count.store(self.count() + 1, Ordering::Relaxed);
         use_input(input)
     }
@@ -102,6 +99,12 @@ impl Inputs {
             divergence::diverged(env, &describe(input), "the JVM exiting");
         }
     }
+}
+
+/// The hash of the inputs so far, with one more.
+pub fn fold(check: u32, input: Input) -> u32 {
+    let folded = (input.value ^ input.value >> 32) as u32 ^ input.source as u32;
+    (check ^ folded).wrapping_mul(0x9e37_79b1).rotate_left(15).wrapping_add(1)
 }
 
 impl Logs {

@@ -9,6 +9,7 @@ mod cut;
 mod deadlock;
 mod divergence;
 pub mod environment;
+pub mod errand;
 mod exploring;
 pub mod figures;
 pub mod finalizers;
@@ -20,11 +21,13 @@ pub mod references;
 mod rules;
 mod scheduler;
 mod script;
+pub mod steering;
 mod strand;
 #[cfg_attr(not(target_os = "linux"), path = "system/absent.rs")]
 pub mod system;
 pub mod time;
 mod token;
+pub mod traps;
 mod turn;
 mod vigil;
 mod visits;
@@ -115,7 +118,10 @@ impl Serial {
             hashes: Hashes::new(seed, has_ids.then(&new_tags).transpose()?),
             finalizers: Finalizers::new(new_tags()?),
             references: References::default(),
-            inputs: Inputs::new(history.as_ref().map(History::inputs), inputs),
+            inputs: Inputs::new(
+                history.as_ref().filter(|_| !steering::is_steered()).map(History::inputs),
+                inputs,
+            ),
             recorded: history.map(Recorded::read).transpose()?,
         })
     }

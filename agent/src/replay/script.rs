@@ -5,7 +5,7 @@ use std::iter::Peekable;
 use wiretap_history::{HandOver, Reason, ScheduleReader};
 
 use super::policy::Policy;
-use super::{cut, divergence};
+use super::{cut, divergence, steering};
 use crate::jvm::Env;
 
 pub enum Script {
@@ -39,6 +39,9 @@ impl Follower {
 
     /// Whether the recording handed over at the moment of `here`, and for its reason.
     pub fn expects(&mut self, here: &HandOver) -> bool {
+        if let Some(helm) = steering::helm() {
+            return helm.expects(here);
+        }
         let moment = |entry: &HandOver| (entry.thread, entry.point, entry.ordinal, entry.reason, entry.check);
         self.upcoming().is_some_and(|recorded| moment(&recorded) == moment(here))
     }
@@ -58,7 +61,10 @@ impl Follower {
     }
 
     /// The count of points at which the scheduler must look again: to preempt, or to notice an overrun.
-    pub fn limit(&mut self) -> u64 {
+    pub fn limit(&mut self, point: u64) -> u64 {
+        if let Some(helm) = steering::helm() {
+            return helm.limit(point);
+        }
         let next = self.upcoming().map(|next| next.point + u64::from(next.reason != Reason::Preempted));
         next.or(cut::last_progress().map(|point| point + 1)).unwrap_or(u64::MAX)
     }

@@ -17,7 +17,7 @@ use super::script::Script;
 use super::strand::{Block, Strand};
 use super::time::VirtualTime;
 use super::visits::{UNNUMBERED, vacant_strand};
-use super::{LATEST_POINT, Ordinal, cut, deadlock, divergence, points, serial};
+use super::{LATEST_POINT, Ordinal, cut, deadlock, divergence, points, serial, steering};
 use crate::jvm::{Env, Global, Method, Object};
 use crate::threads::Status;
 use crate::{agent, debug};
@@ -295,6 +295,10 @@ impl Token {
         }
         match &mut self.script {
             Script::Record(_) => self.choose_next(env, &mut entry, destroyer),
+            Script::Replay(_) if let Some(mut helm) = steering::helm() => {
+                entry.next = helm.next(env, self, &entry);
+                self.is_deadlocked = entry.next.is_none();
+            }
             Script::Replay(follower) => entry = follower.follow(env, &entry),
         }
         if entry.next.is_some_and(|next| next == UNNUMBERED || !self.strands.contains_key(&next)) {
@@ -304,6 +308,7 @@ impl Token {
         if let Script::Record(policy) = &mut self.script {
             policy.note_hand_over(&entry);
         }
+        agent().traps.inspect(|traps| traps.note_hand_over(env, &entry));
         if let Some(journal) = &mut self.journal {
             agent().output.log(|| journal.push(&entry));
         }
@@ -319,7 +324,7 @@ impl Token {
         self.holder = None;
         match (next, &self.script) {
             (Some(next), _) => self.grant(env, next),
-            (None, Script::Record(_)) if self.is_deadlocked => deadlock::stop_recording(env, self),
+            (None, _) if self.is_deadlocked => deadlock::stop_recording(env, self),
             (None, Script::Record(_)) => {
                 self.publish_holder(env);
                 self.begin_idling();
@@ -389,7 +394,7 @@ impl Token {
                     point.saturating_add(policy.slice(holder, point).min(most))
                 }
                 (Script::Record(_), _) => point.saturating_add(most),
-                (Script::Replay(follower), _) => follower.limit(),
+                (Script::Replay(follower), _) => follower.limit(point),
             },
         );
     }

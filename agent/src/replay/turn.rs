@@ -111,7 +111,7 @@ impl Turn<'_, '_> {
     pub fn preempt(&mut self) {
         let point = points(self.env);
         if let Script::Replay(follower) = &mut self.token.script
-            && point < follower.limit()
+            && point < follower.limit(point)
         {
             // The debugger's stop ended it, and is the caller's business.
             return;

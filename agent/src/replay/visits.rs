@@ -14,11 +14,13 @@ use crate::platform::OsThread;
 /// The visitors' number until their first turn. Only then is the next free one the same in every run.
 pub const UNNUMBERED: ThreadId = ThreadId::MAX - 1;
 
+pub const VISITORS: &str = "Arrivals";
+
 impl Token {
     /// The visitors' number, which they get now if they have none.
     pub fn number_visitor(&mut self) -> ThreadId {
         if self.visitor == UNNUMBERED {
-            let number = agent().thread_numbers.assign_unseen("Arrivals");
+            let number = agent().thread_numbers.assign_unseen(VISITORS);
             let strand = self.strands.remove(&UNNUMBERED).unwrap_or_default();
             self.strands.insert(number, strand);
             let mentions = self.ready.iter_mut().chain(self.by_java_id.values_mut());

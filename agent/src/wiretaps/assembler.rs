@@ -77,6 +77,7 @@ pub enum Probe {
     Attempted,
     UsesClass,
     Sighted,
+    Trap,
 }
 
 /// A value's type on the operand stack.
@@ -177,6 +178,7 @@ impl Probe {
             Probe::Synchronise => ("synchronise", &[OBJECT, OBJECT, "II"], "V"),
             Probe::Attempted => ("attempted", &["Z", OBJECT, OBJECT, "II"], "V"),
             Probe::UsesClass => ("usesClass", &["I"], "V"),
+            Probe::Trap => ("trap", &[OBJECT, "II"], "V"),
             Probe::Sighted => ("sighted", &[OBJECT, "Z"], "V"),
         };
         (name, ["(", &parameters.concat(), ")", result].concat())

@@ -56,7 +56,6 @@ fn is_library_call(called: MemberRef) -> bool {
     let is_stateless = |name: &[u8]| name.starts_with(b"function/") || name == b"Objects";
     called.owner.strip_prefix(b"java/util/").is_some_and(|name| !is_stateless(name))
         || matches!(called.owner, b"java/lang/Iterable" | b"java/lang/StringBuffer")
-        || matches!((called.name, called.descriptor), (b"wait", b"()V" | b"(J)V" | b"(JI)V"))
 }
 
 /// A call's arguments, each with the spare local that holds it and the opcode that loads it.

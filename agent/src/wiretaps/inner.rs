@@ -5,7 +5,7 @@ use wiretap_history::{Detail, Kinds};
 
 const FIELDS: Kinds = Kinds::of(&[ReadField, WriteField]);
 const ELEMENTS: Kinds = Kinds::of(&[ReadElement, WriteElement, ReadRange, WriteRange]);
-const MONITORS: Kinds = Kinds::of(&[Request, Acquire, Release]);
+const MONITORS: Kinds = Kinds::of(&[Acquire, Release]);
 const RAW: Kinds = Kinds::of(&[RawRead, RawWrite]);
 const EVERYTHING: Kinds = FIELDS.union(ELEMENTS).union(MONITORS).union(RAW);
 
@@ -86,7 +86,6 @@ pub fn disguise(kind: Kind) -> Kind {
         ReadElement => InnerReadElement,
         WriteElement => InnerWriteElement,
         Allocate => InnerAllocate,
-        Request => InnerRequest,
         Acquire => InnerAcquire,
         Release => InnerRelease,
         other => other,

@@ -7,7 +7,7 @@ use wiretap_recorders::Wanted;
 
 use super::assembler::Probe;
 use super::points::Points;
-use super::{ClassTap, inner};
+use super::{ClassTap, inner, traps};
 
 /// The most that a probe adds: copies of an array, an index and a `long`, and two slots for shuffling.
 const EXTRA_STACK: u16 = 6;
@@ -40,6 +40,8 @@ pub struct MethodTap<'m, 't, 'c, 'a> {
     pub construction: Option<Construction>,
     pub index: usize,
     pub method: &'m Member<'a>,
+    /// The number and offset of each trap's place in it, and whether that is after the instruction.
+    pub traps: Vec<(u32, i32, bool)>,
     points: &'m Points,
     lines: Lines,
     /// The class's count of sites and notes before this method, to which each attempt returns.
@@ -72,6 +74,7 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         class.description.class.methods[index].line = lines.first();
         let checkpoint = (class.description.class.sites.len(), class.notes.len());
         Ok(MethodTap {
+            traps: traps::in_method(class.plan.traps, class.file, method),
             class,
             kinds,
             wanted,
@@ -100,8 +103,9 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
 
         let monitor = self.own_monitor();
         let roles = self.roles()?;
-        let entry = [self.entry_code(monitor)?, roles.on_entry].concat();
-        let exit = [roles.on_return, self.exit_code(monitor, Kind::Exit)?].concat();
+        let traps = self.traps_around(None)?;
+        let entry = [traps.before, self.entry_code(monitor)?, roles.on_entry].concat();
+        let exit = [traps.after, roles.on_return, self.exit_code(monitor, Kind::Exit)?].concat();
         let unwind = [roles.on_throw, self.exit_code(monitor, Kind::Unwind)?].concat();
         self.class.splice.entry(&entry);
         self.class.splice.on_throw(&unwind);
@@ -113,6 +117,10 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         for instruction in self.instructions {
             if points.next_if_eq(&&instruction.offset).is_some() {
                 self.class.splice.before(instruction.offset, self.class.assembler.begin(&[]).call(point)?);
+            }
+            let traps = self.traps_around(Some(instruction))?;
+            if !traps.before.is_empty() {
+                self.class.splice.before(instruction.offset, &traps.before);
             }
             let reference = references.next_if(|(offset, _)| *offset == instruction.offset);
             if let Some((offset, site)) = reference {
@@ -126,7 +134,9 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
             if has_events {
                 self.tap_instruction(instruction)?;
             }
-            for code in [&details.after, &around.after].into_iter().filter(|code| !code.is_empty()) {
+            for code in
+                [&traps.after, &details.after, &around.after].into_iter().filter(|code| !code.is_empty())
+            {
                 self.class.splice.after(instruction.offset, code);
             }
             if let Some((offset, site)) = reference {

@@ -12,8 +12,10 @@ mod method;
 pub mod points;
 mod references;
 mod roles;
+pub mod traps;
 
 use wiretap_bytecode::{ClassFile, Error, Member, Result, Rewriter, Splice, op};
+use wiretap_history::steering::Place;
 use wiretap_history::{Class, Event, Kind, Kinds, Note, PointScope};
 use wiretap_recorders::Wanted;
 
@@ -40,6 +42,8 @@ pub struct Plan {
     pub wanted: Wanted,
     pub wiretappers: Wiretappers,
     pub selection: &'static Selection,
+    /// The places of the run's traps.
+    pub traps: &'static [Place],
     /// Whether this is the plan for one of the JDK's classes.
     pub is_jdk: bool,
     /// Whether it is the plan for one of those that is not traced, whose events are all details.
@@ -56,11 +60,12 @@ impl Plan {
         jdk::patches_any(self) || self.selection.traces_jdk() || self.kinds.contains(Kind::InnerReadField)
     }
 
-    /// Whether one of the JDK's classes has detail events, other than in its initialiser.
+    /// Whether one of the JDK's classes has traps, or detail events other than in its initialiser.
     pub fn looks_inside(self, class: &[u8]) -> bool {
         let kinds = inner::kinds_in(class, self.kinds);
         kinds.without(Kinds::of(&[Kind::Synchronise])) != Kinds::NONE
             || kinds != Kinds::NONE && roles::has_roles(class)
+            || traps::in_class(self.traps, class).next().is_some()
     }
 
     /// The program's classes have their points whether or not they are traced, and the JDK's never do.
@@ -113,7 +118,7 @@ pub struct Tapped {
 /// Describes a class and rewrites it. `class` brings the loaders and the first free ids.
 pub fn tap(file: &ClassFile, class: Class, plan: Plan) -> Tapped {
     let mut description = Description::new(file, class);
-    if !description.class.traced && plan.points.is_none() && !plan.is_inner {
+    if !description.class.traced && plan.points.is_none() && !plan.is_inner && !plan.looks_inside(file.name) {
         return Tapped { class: description.class, bytes: None, notes: Vec::new() };
     }
     let mut tap = ClassTap {
@@ -186,7 +191,7 @@ impl<'a> ClassTap<'_, '_, 'a> {
             return Ok(());
         }
         if (method.name, method.descriptor, code.bytes) == (b"finalize", b"()V", &[op::RETURN]) {
-            if !self.plan.is_inner {
+            if self.description.class.traced || !self.plan.is_jdk {
                 self.skip(
                     index,
                     "empty: with a probe, the JVM would finalize every instance of its class".into(),
@@ -203,6 +208,7 @@ impl<'a> ClassTap<'_, '_, 'a> {
         }
         let only_first_entry = self.plan.kinds == Kinds::of(&[Kind::FirstEntry])
             && self.plan.points.is_none()
+            && self.plan.traps.is_empty()
             && self.plan.wanted == Wanted::default();
         if only_first_entry && method.name != method::ADDED_BY_JACOCO && !method::is_load_class(method) {
             let id = self.description.class.first_method + index as u32;

@@ -20,6 +20,7 @@ const HALTED: u64 = 9;
 const TEST: u64 = 10;
 const UNCAUGHT: u64 = 11;
 const EXPLORED: u64 = 12;
+const STEERED: u64 = 13;
 
 pub fn encode(note: &Note, out: &mut impl Put) {
     let mut body = Vec::new();
@@ -77,6 +78,10 @@ pub fn encode(note: &Note, out: &mut impl Put) {
             body.put_number(*point);
             put_exception(&mut body, exception);
         }
+        Note::Steered(text) => {
+            body.put_number(STEERED);
+            body.put_bytes(text);
+        }
         Note::Explored(text) => {
             body.put_number(EXPLORED);
             body.put_bytes(text);
@@ -107,6 +112,7 @@ pub fn decode(from: &mut Cursor) -> Result<Option<Note>, Flaw> {
         UNCAUGHT => {
             Note::Uncaught { thread: body.number()?, point: body.number()?, exception: exception(&mut body)? }
         }
+        STEERED => Note::Steered(body.string()?),
         EXPLORED => Note::Explored(body.string()?),
         _ => return Ok(None),
     }))

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use wiretap_history::History;
+use wiretap_history::steering::Steered;
 use wiretap_tools::debug::{self, Address, Session, StopAt};
 use wiretap_tools::launch::{Agent, Changes, Expansion, Replay, find_library};
 
@@ -62,7 +63,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let mut replay = prepare(&history, &request, Changes { expansion, java, debugger: debugger.as_deref() })?;
     match session {
         Some(session) => {
-            exit_like(session.run(&mut replay.command, stop.is_some(), |text| console::tell(text))?)
+            let stops =
+                stop.is_some() || Steered::among(&history.notes()?).is_some_and(|steered| steered.is_race);
+            exit_like(session.run(&mut replay.command, stops, |text| console::tell(text))?)
         }
         None => Err(exec(replay.command)),
     }

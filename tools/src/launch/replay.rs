@@ -204,9 +204,9 @@ fn warnings(history: &History, notes: &[Note]) -> Vec<String> {
         Note::Halted => Some("the run was cut short by Runtime.halt".to_owned()),
         _ => None,
     });
-    let is_deadlocked = notes.iter().any(|note| matches!(note, Note::Deadlock { .. }));
+    let ends_at_a_bug = notes.iter().any(|note| matches!(note, Note::Deadlock { .. } | Note::Steered(_)));
     let remarks = [
-        (history.ending().is_none() && !is_deadlocked, "the history was cut; the replay stops where it ends"),
+        (history.ending().is_none() && !ends_at_a_bug, "the history was cut; the replay stops where it ends"),
         (
             history.header().inputs == InputScope::Checked,
             "this history lacks the program's I/O, so the replay does it again",

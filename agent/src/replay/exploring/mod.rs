@@ -14,7 +14,7 @@ use wiretap_history::{HandOver, ThreadId};
 
 use self::following::Following;
 use self::priorities::Priorities;
-pub use self::sites::is_in_test_runner;
+pub use self::sites::{frames, is_in_test_runner};
 use super::policy::{Cause, Policy};
 use crate::agent;
 use crate::jvm::{Env, Object};

@@ -76,6 +76,12 @@ fn frame(env: Env, method: Method, offset: i64) -> Option<(Frame, bool)> {
     })
 }
 
+/// The top of the current thread's stack, without the shim.
+pub fn frames(env: Env, most: usize) -> Vec<Frame> {
+    let frames = agent().jvmti.frames(None, most).into_iter();
+    frames.filter_map(|(method, offset)| Some(frame(env, method, offset)?.0)).collect()
+}
+
 /// The stack of a thread, or of the current one, as far as the first frame that is not the JDK's.
 pub fn stack(env: Env, thread: Option<Object>) -> Vec<Frame> {
     let (frames, mut stack) = (agent().jvmti.frames(thread, FRAMES_SEARCHED), Vec::new());

@@ -23,6 +23,10 @@ pub fn is_in_logged_call(_: ThreadId) -> bool {
     false
 }
 
+pub fn has_effect(_: &[u8]) -> bool {
+    false
+}
+
 pub fn describe(_: &[u8]) -> String {
     "a system call".into()
 }

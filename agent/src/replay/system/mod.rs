@@ -19,7 +19,7 @@ use wiretap_history::{Header, History, KeptWriter, PRELOAD_VARIABLE};
 
 use self::kept::{Archive, Keeper};
 pub use self::kept::{fact, finish};
-pub use self::ordered::describe;
+pub use self::ordered::{describe, has_effect};
 use self::places::Places;
 pub use self::processes::spawn;
 pub use self::waiting::is_in_logged_call;

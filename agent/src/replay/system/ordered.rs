@@ -137,6 +137,12 @@ pub fn describe(record: &[u8]) -> String {
     }
 }
 
+/// Whether the `Source::Call` with these bytes may have changed what a later call finds.
+pub fn has_effect(record: &[u8]) -> bool {
+    let role = record.first().and_then(|&code| interposition::with_code(code)).map(|function| function.role);
+    matches!(role, Some(Role::Change | Role::Connect | Role::Write | Role::Transfer))
+}
+
 fn console_named(path: &Path) -> Option<i32> {
     match path.to_str()? {
         "/dev/stdout" | "/dev/fd/1" | "/proc/self/fd/1" | "/dev/tty" => Some(libc::STDOUT_FILENO),

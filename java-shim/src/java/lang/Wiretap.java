@@ -54,6 +54,9 @@ public final class Wiretap {
   /** The count of points at which the holder's slice ends. The scheduler sets it. */
   private static long limit = Long.MAX_VALUE;
 
+  /** The count of points before which no trap can spring. The agent sets it. */
+  private static long trapsFrom;
+
   static {
     link();
   }
@@ -169,6 +172,12 @@ public final class Wiretap {
   @ForceInline @Hidden
   public static void point() {
     if (Thread.currentThread() == holder && ++points >= limit) sliceEnded();
+  }
+
+  /** The thread is about to access this element or object, at one of the agent's numbered places. */
+  @DontInline @Hidden
+  public static void trap(Object base, int index, int place) {
+    if (points >= trapsFrom && Thread.currentThread() == holder) trapped(base, index, place);
   }
 
   /** A preemption point that also shows in the stream of events. */
@@ -496,6 +505,8 @@ public final class Wiretap {
   @Hidden private static native void firstReturn(int site);
 
   @Hidden private static native void sliceEnded();
+
+  @Hidden private static native void trapped(Object base, int index, int place);
 
   /** Binds the shim's other native methods. The JVM warns if that is done from outside a boot class. */
   private static native void link();

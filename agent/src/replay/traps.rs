@@ -1,0 +1,197 @@
+//! Catches threads at moments between points: to take their stacks, or to hold them there.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::Write;
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use wiretap_explore::Progress;
+use wiretap_history::steering::{Errand, Place, Steered, Trap};
+use wiretap_history::{HandOver, Note, ThreadId};
+
+use super::{SCHEDULED, end_replay, exploring, is_observed, points, serial, steering};
+use crate::jvm::{Env, Global, NativeCall, Object};
+use crate::wiretaps::traps::UNKNOWN;
+use crate::{agent, debug, stacks};
+
+const FRAMES_TAKEN: usize = 64;
+
+pub struct Traps {
+    /// Sorted, and each once. A probe knows its place by the index.
+    pub places: Vec<Place>,
+    purpose: Purpose,
+    state: Mutex<State>,
+}
+
+enum Purpose {
+    Stacks(File),
+    /// `ends_in_race` if the run stops when the last trap springs.
+    Holding {
+        ends_in_race: bool,
+    },
+}
+
+struct State {
+    /// Each thread's traps that are yet to spring, the earliest first, with their indexes.
+    pending: FxHashMap<ThreadId, VecDeque<(usize, Trap)>>,
+    progress: Progress,
+    caught: Vec<Catch>,
+}
+
+/// A thread that is about to access a variable.
+struct Catch {
+    thread: Global,
+    base: Option<Global>,
+    index: i32,
+}
+
+impl Traps {
+    /// `steered` is that of the run being made or replayed. With recorders, a replay goes on to its history's end.
+    pub fn new(
+        errand: Option<&Errand>,
+        steered: Option<&Steered>,
+        has_recorders: bool,
+    ) -> Result<Option<Traps>> {
+        let (traps, purpose) = match (errand, steered) {
+            (Some(Errand::Stacks { traps, file }), _) => {
+                let file = File::create(file).with_context(|| format!("cannot create {}", file.display()))?;
+                (traps, Purpose::Stacks(file))
+            }
+            (_, Some(Steered { traps, is_race })) => {
+                (traps, Purpose::Holding { ends_in_race: *is_race && !has_recorders })
+            }
+            _ => return Ok(None),
+        };
+        // A steered history hands over at its own traps, whatever else a replay of it is for.
+        let own = steered.iter().filter(|_| matches!(purpose, Purpose::Stacks(_))).flat_map(|it| &it.traps);
+        let mut traps: Vec<_> = traps.iter().chain(own.clone()).cloned().enumerate().collect();
+        let asked = traps.len() - own.count();
+        traps[asked..].iter_mut().for_each(|(index, _)| *index = OWN);
+        traps.sort_by_key(|(_, trap)| trap.points);
+
+        let mut places: Vec<Place> = traps.iter().map(|(_, trap)| trap.place.clone()).collect();
+        places.sort();
+        places.dedup();
+        let mut pending = FxHashMap::<_, VecDeque<_>>::default();
+        traps.into_iter().for_each(|entry| pending.entry(entry.1.thread).or_default().push_back(entry));
+        let state = State { pending, progress: Progress::default(), caught: Vec::new() };
+        Ok(Some(Traps { places, purpose, state: Mutex::new(state) }))
+    }
+
+    pub fn note_hand_over(&self, env: Env, entry: &HandOver) {
+        self.state.lock().progress.note(entry);
+        agent().java().shim.traps_from.set(env, 0);
+    }
+
+    /// The holder has come to `place`.
+    pub fn visit(&self, env: Env, place: &Place, base: Option<Object>, index: i32) {
+        let Some(me) = SCHEDULED.get().filter(|_| is_observed()) else { return };
+        let (sprung, is_last) = self.state.lock().spring(env, me, place);
+        let (own, asked): (Vec<usize>, Vec<usize>) = sprung
+            .iter()
+            .partition(|&&number| number == OWN || matches!(self.purpose, Purpose::Holding { .. }));
+        if let (Purpose::Stacks(file), false) = (&self.purpose, asked.is_empty()) {
+            let stack = exploring::frames(env, FRAMES_TAKEN);
+            for number in asked {
+                let line = serde_json::to_string(&(number, &stack)).unwrap_or_default() + "\n";
+                agent().output.report((&mut &*file).write_all(line.as_bytes()));
+            }
+        }
+        match self.purpose {
+            Purpose::Stacks(_) if is_last => end_replay(0, "every stack has been taken"),
+            _ if own.is_empty() => return,
+            Purpose::Holding { ends_in_race: true } if self.catch(env, base, index) => {
+                return self.show_race(env);
+            }
+            _ => {}
+        }
+        steering::hold(me);
+        if let Some(mut turn) = serial().scheduler.step(env) {
+            turn.yield_now();
+        }
+    }
+
+    /// Says whether both threads of the race have now been caught.
+    fn catch(&self, env: Env, base: Option<Object>, index: i32) -> bool {
+        let (mut state, thread) = (self.state.lock(), agent().jvmti.current_thread(env));
+        let catch = |thread| Catch { thread: env.global(thread), base: base.map(|it| env.global(it)), index };
+        state.caught.extend(thread.map(catch));
+        state.caught.len() == 2
+    }
+
+    fn show_race(&self, env: Env) {
+        let caught = std::mem::take(&mut self.state.lock().caught);
+        let [first, second] = &caught[..] else { return };
+        let is_same_base = match (&first.base, &second.base) {
+            (Some(one), Some(other)) => env.same(one.get(), other.get()),
+            (one, other) => one.is_none() && other.is_none(),
+        };
+        if first.index != UNKNOWN && second.index != UNKNOWN && !(is_same_base && first.index == second.index)
+        {
+            steering::give_up("the threads came to different variables");
+        }
+        agent().output.note(&Note::Progress(points(env)));
+        let sides = [second, first].map(|catch| {
+            let thread = catch.thread.get();
+            format!(
+                "\n{:?} is about to run{}",
+                stacks::thread_name(env, thread),
+                stacks::describe(env, Some(thread))
+            )
+        });
+        debug::pause(env, &format!("stopped at a data race after point {}", points(env)), &sides.concat());
+    }
+}
+
+/// The index of a trap that belongs to the history, and not to the errand.
+const OWN: usize = usize::MAX;
+
+impl State {
+    /// The indexes of the traps that spring, and whether no others are left.
+    fn spring(&mut self, env: Env, me: ThreadId, place: &Place) -> (Vec<usize>, bool) {
+        let now = points(env);
+        let own = self.progress.of_holder(me, now, 0).points;
+        let (mut sprung, mut next) = (Vec::new(), None);
+        if let Some(pending) = self.pending.get_mut(&me) {
+            while pending.pop_front_if(|(_, missed)| missed.points < own).is_some() {}
+            let due = pending.iter().take_while(|(_, trap)| trap.points == own).count();
+            for at in (0..due).rev() {
+                let (index, trap) = &mut pending[at];
+                if trap.place != *place {
+                    continue;
+                }
+                if let Some(left) = trap.repeats.checked_sub(1) {
+                    trap.repeats = left;
+                } else {
+                    sprung.push(*index);
+                    pending.remove(at);
+                }
+            }
+            next = pending.front().map(|(_, trap)| now.saturating_add(trap.points - own));
+        }
+        if next.is_none() {
+            self.pending.remove(&me);
+        }
+        agent()
+            .java()
+            .shim
+            .traps_from
+            .set(env, next.and_then(|next| next.try_into().ok()).unwrap_or(i64::MAX));
+        (sprung, self.pending.is_empty())
+    }
+}
+
+/// The holder has come to a place that needs no probe.
+pub fn visit(env: Env, place: &Place) {
+    agent().traps.inspect(|traps| traps.visit(env, place, None, UNKNOWN));
+}
+
+/// `Wiretap.trapped`.
+pub fn trapped(call: &NativeCall) -> i64 {
+    if let Some(traps) = agent().traps {
+        traps.visit(call.env, &traps.places[call.number(3) as usize], call.object(1), call.number(2) as i32);
+    }
+    0
+}
