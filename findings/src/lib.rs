@@ -1,5 +1,6 @@
 //! What the analyses share in showing a finding: frames, source lines and SARIF.
 
+pub mod drawing;
 mod frame;
 pub mod printable;
 pub mod sarif;

@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, VecDeque};
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 use std::{env, fs, io};
 
@@ -89,16 +89,26 @@ impl Sources {
 
     /// The file that `frame` lies in.
     pub fn file(&self, frame: &Frame) -> Option<Rc<SourceFile>> {
+        self.find(frame.relative_path()?)
+    }
+
+    fn find(&self, path: String) -> Option<Rc<SourceFile>> {
         let roots =
             self.roots.get_or_init(|| self.folders.iter().flat_map(|folder| roots_in(folder)).collect());
         let find =
             |path: &String| roots.iter().find_map(|root| SourceFile::read(root.join(path))).map(Rc::new);
-        self.files.borrow_mut().entry(frame.relative_path()?).or_insert_with_key(find).clone()
+        self.files.borrow_mut().entry(path).or_insert_with_key(find).clone()
     }
 
     /// The line of `frame`, trimmed. Show it through [`Printable`](crate::printable::Printable).
     pub fn quote(&self, frame: &Frame) -> Option<String> {
-        Some(self.file(frame)?.line(frame.line?)?.trim().replace('\t', " "))
+        self.quote_file(&frame.relative_path()?, frame.line?)
+    }
+
+    /// The same for a path. One that leads out of the folders has no lines.
+    pub fn quote_file(&self, path: &str, line: u32) -> Option<String> {
+        let is_inside = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+        Some(is_inside.then(|| self.find(path.into()))??.line(line)?.trim().replace('\t', " "))
     }
 }
 
