@@ -1,0 +1,205 @@
+//! The past of each thread and lock, as far as closing an ideal needs it.
+//!
+//! An ideal can end a thread only at a few points: those that other threads learnt of, those that a prover
+//! asks about, and the ends of the critical sections around either. Only these are *pinned*, and only the
+//! sections around a pin are kept, with each thread's first acquire after one. What lies below the *floor*,
+//! which every ideal to come will contain, is dropped.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Clock, Clocks, Edges, Order};
+use crate::Thread;
+use crate::locks::Claim;
+use crate::survey::Survey;
+use crate::walk::{Event, Point, Points};
+
+/// A critical section.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Section {
+    pub acquire: Point,
+    pub time: u32,
+    pub claim: Claim,
+}
+
+/// The state of a thread at each pinned point from `count` to the next moment.
+pub(super) struct Moment {
+    count: u32,
+    pub clock: Clock,
+    pub open: Rc<[Section]>,
+}
+
+#[derive(Default)]
+struct ThreadLog {
+    moments: VecDeque<Moment>,
+    /// The sections that are open now, each with whether a pin lies in it.
+    open: Vec<(Section, bool)>,
+}
+
+#[derive(Default)]
+struct LockLog {
+    /// When a section with a pin in it last ended.
+    last_pinned: u32,
+    /// Sorted by thread, and then by whether the visits are shared.
+    visitors: Vec<((Thread, bool), VecDeque<Visit>)>,
+}
+
+#[derive(Clone, Copy)]
+struct Visit {
+    time: u32,
+    /// The thread's count before the acquire.
+    start: u32,
+    /// Its count after the release; 0 until then, and if the section has no pin.
+    end: u32,
+}
+
+impl LockLog {
+    fn visits(&mut self, section: Section) -> &mut VecDeque<Visit> {
+        let key = (section.acquire.thread, section.claim.is_shared);
+        let at = self.visitors.binary_search_by_key(&key, |visitor| visitor.0).unwrap_or_else(|at| {
+            self.visitors.insert(at, (key, VecDeque::new()));
+            at
+        });
+        &mut self.visitors[at].1
+    }
+
+    /// Adds `section`, unless its thread has a visit that began at `since` or later.
+    fn add(&mut self, section: Section, since: u32, floor: u32) {
+        let visits = self.visits(section);
+        if visits.back().is_none_or(|last| last.time < since) {
+            while visits.get(1).is_some_and(|next| next.start < floor) {
+                visits.pop_front();
+            }
+            visits.push_back(Visit { time: section.time, start: section.acquire.count, end: 0 });
+        }
+    }
+}
+
+/// Follows a trace under the order of [`Edges::Reads`], and remembers.
+pub(crate) struct Timeline<'a> {
+    survey: &'a Survey,
+    clocks: Clocks<'a>,
+    sources: &'a Points,
+    threads: Vec<ThreadLog>,
+    locks: FxHashMap<u32, LockLog>,
+    no_sections: Rc<[Section]>,
+    /// The least count of each thread in any ideal that is closed from now on.
+    pub floor: Vec<u32>,
+}
+
+impl<'a> Timeline<'a> {
+    /// `sources` are those of an earlier pass under the same order.
+    pub fn new(survey: &'a Survey, sources: &'a Points) -> Timeline<'a> {
+        Timeline {
+            survey,
+            clocks: Clocks::new(survey, Edges::Reads),
+            sources,
+            threads: (0..survey.threads).map(|_| ThreadLog::default()).collect(),
+            locks: FxHashMap::default(),
+            no_sections: Rc::new([]),
+            floor: vec![0; survey.threads],
+        }
+    }
+
+    pub fn clock(&self, thread: Thread) -> &Clock {
+        self.clocks.clock(thread)
+    }
+
+    /// Takes in the next step, public or not.
+    #[inline]
+    pub fn pass(&mut self, event: Event) {
+        let mut is_pinned = self.sources.contains(event.after());
+        if self.survey.is_public(event.step) {
+            if event.step.action.acquires() {
+                self.acquire(event);
+            } else if event.step.action.releases() {
+                is_pinned |= self.release(event);
+            } else {
+                self.clocks.pass(event);
+            }
+        }
+        if is_pinned {
+            self.pin(event.after());
+        }
+    }
+
+    /// Lets ideals end at the point where a thread is now.
+    pub fn pin(&mut self, Point { thread, count }: Point) {
+        let (log, clock) = (&mut self.threads[thread as usize], self.clocks.clock(thread));
+        let last = log.moments.back();
+        let times = log.open.iter().map(|(section, _)| section.time);
+        let open = match last.filter(|last| times.eq(last.open.iter().map(|section| section.time))) {
+            Some(last) if last.clock.is_same(clock) => return,
+            Some(last) => last.open.clone(),
+            None if log.open.is_empty() => self.no_sections.clone(),
+            None => log.open.iter().map(|&(section, _)| section).collect(),
+        };
+        let floor = self.floor[thread as usize];
+        for (section, is_pinned) in log.open.iter_mut().filter(|(_, is_pinned)| !is_pinned) {
+            *is_pinned = true;
+            self.locks.entry(section.claim.lock).or_default().add(*section, section.time, floor);
+        }
+        while log.moments.get(1).is_some_and(|next| next.count <= floor) {
+            log.moments.pop_front();
+        }
+        log.moments.push_back(Moment { count, clock: clock.clone(), open });
+    }
+
+    fn acquire(&mut self, event: Event) {
+        let section = Section { acquire: event.before(), time: event.time, claim: Claim::of(event.step) };
+        let thread = event.step.thread as usize;
+        self.threads[thread].open.push((section, false));
+        if let Some(log) = self.locks.get_mut(&section.claim.lock) {
+            log.add(section, log.last_pinned, self.floor[thread]);
+        }
+    }
+
+    /// Returns whether the section has a pin.
+    fn release(&mut self, event: Event) -> bool {
+        let (open, claim) = (&mut self.threads[event.step.thread as usize].open, Claim::of(event.step));
+        let at = open.iter().rposition(|(section, _)| section.claim == claim).expect("the survey checked it");
+        let (section, is_pinned) = open.remove(at);
+        if is_pinned {
+            let log = self.locks.get_mut(&claim.lock).expect("a pin makes a log");
+            log.last_pinned = event.time;
+            log.visits(section).back_mut().expect("a pin adds a visit").end = event.count + 1;
+        }
+        is_pinned
+    }
+
+    /// The state at a pinned point.
+    pub(super) fn moment(&self, point: Point) -> Option<&Moment> {
+        let moments = &self.threads[point.thread as usize].moments;
+        moments.get(moments.partition_point(|moment| moment.count <= point.count).checked_sub(1)?)
+    }
+
+    /// The point after the release of a pinned section, if that has happened.
+    pub fn end_of(&self, section: Section) -> Option<Point> {
+        let (thread, visitors) = (section.acquire.thread, &self.locks[&section.claim.lock].visitors);
+        let key = (thread, section.claim.is_shared);
+        let visits = &visitors[visitors.binary_search_by_key(&key, |visitor| visitor.0).ok()?].1;
+        let visit = visits[visits.binary_search_by_key(&section.time, |visit| visit.time).ok()?];
+        (visit.end > 0).then_some(Point { thread, count: visit.end })
+    }
+
+    /// Whether `step` must have run for a thread to reach the pinned `point`.
+    pub fn needs(&self, point: Point, step: Point) -> bool {
+        match point.thread == step.thread {
+            true => point.count > step.count,
+            false => self.moment(point).is_some_and(|moment| moment.clock.has_step(step)),
+        }
+    }
+
+    /// Whether the steps within `counts` include an acquire that had to wait for the end of a pinned section.
+    pub fn is_overtaken(&self, section: Section, counts: &[u32]) -> bool {
+        self.locks[&section.claim.lock].visitors.iter().any(|&((thread, is_shared), ref visits)| {
+            thread != section.acquire.thread
+                && !(is_shared && section.claim.is_shared)
+                && visits.back().is_some_and(|last| last.time > section.time)
+                && visits[visits.partition_point(|visit| visit.time < section.time)].start
+                    < counts[thread as usize]
+        })
+    }
+}

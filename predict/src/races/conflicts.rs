@@ -1,0 +1,110 @@
+//! Finds the accesses that conflict with an earlier one which no order or lock keeps apart from them.
+
+use crate::locks::{Lockset, Locksets};
+use crate::order::Clock;
+use crate::survey::Survey;
+use crate::walk::{Event, Point};
+use crate::{Action, Location};
+
+/// An access that no later one stands in for.
+#[derive(Clone, Copy)]
+pub(super) struct Record {
+    count: u32,
+    pub location: Location,
+    held: Lockset,
+    /// The variable's next older record, or `NONE`.
+    next: u32,
+    thread: u16,
+    is_write: bool,
+}
+
+impl Record {
+    pub fn point(&self) -> Point {
+        Point { thread: self.thread.into(), count: self.count }
+    }
+}
+
+const NONE: u32 = 0;
+/// How many records are kept only because their locks differ. Merging the rest can only add conflicts.
+const MOST_VARIANTS: u32 = 4;
+
+/// The records of all variables, as linked lists in one table, since most have one or two.
+pub(super) struct Conflicts<'a> {
+    survey: &'a Survey,
+    heads: Vec<u32>,
+    /// A link is an index plus one.
+    records: Vec<Record>,
+    free: Vec<u32>,
+}
+
+impl<'a> Conflicts<'a> {
+    pub fn new(survey: &'a Survey) -> Conflicts<'a> {
+        Conflicts { survey, heads: vec![NONE; survey.variables.len()], records: Vec::new(), free: Vec::new() }
+    }
+
+    /// Takes in a public access, and gives `found` some of its conflicts: at least one, if it has any.
+    #[inline]
+    pub fn access(
+        &mut self,
+        event: Event,
+        clock: &Clock,
+        locksets: &mut Locksets,
+        mut found: impl FnMut(&Record),
+    ) {
+        let Event { step, time, count } = event;
+        let variable = &self.survey.variables[step.operand as usize];
+        if !variable.can_race() {
+            return;
+        }
+        let (is_write, held) = (step.action == Action::Write, locksets.held_by(step.thread));
+        let is_last = time >= variable.last_use();
+        let is_kept = step.action.can_race() && !is_last && (is_write || time < variable.last_write);
+        let mut kept_locks = held;
+        let mut variants = 0;
+        let head = &mut self.heads[step.operand as usize];
+        let (mut previous, mut link) = (NONE, *head);
+        while link != NONE {
+            let record = self.records[link as usize - 1];
+            let is_ordered = u32::from(record.thread) == step.thread || clock.has_step(record.point());
+            let conflicts = step.action.can_race() && (is_write || record.is_write);
+            if conflicts && !is_ordered && !locksets.exclude(record.held, held) {
+                found(&record);
+            }
+            // Whatever would race with the record then races with this access too.
+            let mut is_replaced = is_kept && is_ordered && (is_write || !record.is_write);
+            if is_replaced && !locksets.is_subset(kept_locks, record.held) {
+                variants += 1;
+                // An initialisation under no lock stays apart, or it would cost the others theirs.
+                is_replaced = variants > MOST_VARIANTS && record.held != Lockset::EMPTY;
+                if is_replaced {
+                    kept_locks = locksets.common(kept_locks, record.held);
+                }
+            }
+            if is_last || is_replaced || !record.is_write && time >= variable.last_write {
+                self.free.push(link);
+                match previous {
+                    NONE => *head = record.next,
+                    _ => self.records[previous as usize - 1].next = record.next,
+                }
+            } else {
+                previous = link;
+            }
+            link = record.next;
+        }
+        if is_kept {
+            let record = Record {
+                count,
+                location: step.location,
+                held: kept_locks,
+                next: *head,
+                thread: step.thread as u16,
+                is_write,
+            };
+            *head = self.free.pop().unwrap_or_else(|| {
+                self.records.push(record);
+                self.records.len() as u32
+            });
+            self.records[*head as usize - 1] = record;
+        }
+    }
+}
