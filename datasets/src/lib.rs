@@ -9,7 +9,7 @@ pub mod graph;
 mod member;
 mod output;
 mod run;
-mod text;
+pub mod text;
 
 pub use run::Run;
 

@@ -13,14 +13,15 @@ pub fn open(path: &Path) -> Result<impl BufRead + use<>> {
     Ok(BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(file)))
 }
 
+/// All of [`open`].
 pub fn read(path: &Path) -> Result<String> {
     io::read_to_string(open(path)?).with_context(|| cannot_read(path))
 }
 
-pub fn cannot_read(path: &Path) -> String {
+pub(crate) fn cannot_read(path: &Path) -> String {
     format!("cannot read {}", path.display())
 }
 
-pub fn cannot_write(path: &Path) -> String {
+pub(crate) fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }

@@ -7,6 +7,8 @@ mod order;
 mod races;
 pub mod report;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod walk;
 mod witness;

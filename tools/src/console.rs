@@ -10,7 +10,11 @@ use wiretap_tools::printable::{self, Printable};
 
 /// Prints a command's result. If nobody reads it all, the command still exits with its verdict.
 pub fn report(result: &(impl Display + Serialize), json: bool) -> io::Result<()> {
-    let text = if json { printable::json(result) + "\n" } else { result.to_string() };
+    print(&if json { printable::json(result) + "\n" } else { result.to_string() })
+}
+
+/// The same for a result that is already text.
+pub fn print(text: &str) -> io::Result<()> {
     io::stdout()
         .write_all(text.as_bytes())
         .or_else(|error| if is_reader_gone(&error) { Ok(()) } else { Err(error) })

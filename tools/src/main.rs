@@ -3,6 +3,7 @@
 mod commands;
 mod console;
 mod expansion;
+mod prediction;
 mod question;
 mod recording;
 mod source;
@@ -41,6 +42,9 @@ enum Command {
     Lockset(lockset::Arguments),
     Why(why::Arguments),
     Stack(stack::Arguments),
+    Dataraces(commands::predict::Races),
+    Deadlocks(commands::predict::Deadlocks),
+    Bugs(commands::predict::Bugs),
     Collect(collect::Arguments),
     Export(export::Arguments),
     Merge(merge::Arguments),
@@ -74,6 +78,9 @@ fn main() -> ExitCode {
         Command::Lockset(arguments) => lockset::run(arguments),
         Command::Why(arguments) => why::run(arguments),
         Command::Stack(arguments) => stack::run(arguments),
+        Command::Dataraces(arguments) => commands::predict::races(arguments),
+        Command::Deadlocks(arguments) => commands::predict::deadlocks(arguments),
+        Command::Bugs(arguments) => commands::predict::bugs(arguments),
         Command::Collect(arguments) => collect::run(arguments),
         Command::Export(arguments) => export::run(arguments),
         Command::Merge(arguments) => merge::run(arguments),

@@ -54,18 +54,25 @@ pub struct AnySource {
 }
 
 impl AnySource {
-    pub fn open(&self) -> Result<AnyHistory> {
-        let stdin = || io::stdin().as_fd().try_clone_to_owned().map(File::from);
-        let path = match &self.history {
+    /// `None` stands for stdin.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.history {
             Some(path) => Some(path.as_path()).filter(|&path| path != "-"),
             None if stdin().and_then(|stdin| brings_history(&stdin)).unwrap_or(false) => None,
             None => Some(Path::new(DEFAULT_FOLDER)),
-        };
-        Ok(match path {
+        }
+    }
+
+    pub fn open(&self) -> Result<AnyHistory> {
+        Ok(match self.path() {
             Some(path) => AnyHistory::open(path)?,
             None => AnyHistory::from_stream(stdin()?, Path::new("stdin"))?,
         })
     }
+}
+
+fn stdin() -> io::Result<File> {
+    io::stdin().as_fd().try_clone_to_owned().map(File::from)
 }
 
 /// Takes no byte from a stdin that is meant for something else, as in a script's `while read` loop.

@@ -82,10 +82,12 @@ impl Names {
         if length > LONGEST_PACKED {
             return Some(Packed([*self.long.get(&text[..length])?, IS_LONG]));
         }
-        let bytes = text.first_chunk().copied().unwrap_or_else(|| {
-            std::array::from_fn(|at| text.get(at).copied().unwrap_or_default())
-        });
-        let bits = u128::from_le_bytes(bytes) & ((1 << (8 * length)) - 1) | (length as u128) << (8 * LONGEST_PACKED);
+        let bytes = text
+            .first_chunk()
+            .copied()
+            .unwrap_or_else(|| std::array::from_fn(|at| text.get(at).copied().unwrap_or_default()));
+        let bits =
+            u128::from_le_bytes(bytes) & ((1 << (8 * length)) - 1) | (length as u128) << (8 * LONGEST_PACKED);
         Some(Packed([bits as u64, (bits >> 64) as u64]))
     }
 

@@ -38,25 +38,41 @@ impl Renumbering {
 
 pub(super) fn read(mut source: impl Read, reading: &mut Reading) -> Result<()> {
     let mut events = [0; 8];
-    source.read_exact(&mut [0; COUNTS]).and_then(|()| source.read_exact(&mut events)).context("its RapidBin header is cut")?;
+    source
+        .read_exact(&mut [0; COUNTS])
+        .and_then(|()| source.read_exact(&mut events))
+        .context("its RapidBin header is cut")?;
     let (events, mut index, mut bytes) = (u64::from_be_bytes(events), 0, Vec::new());
     let mut numbers = ['T', 'L', 'V'].map(|letter| Renumbering { letter, known: Vec::new() });
     while index < events {
         let wanted = 8 * EVENTS_PER_READ.min(events - index);
         bytes.clear();
         let got = source.by_ref().take(wanted).read_to_end(&mut bytes)? as u64;
-        ensure!(got == wanted, "its RapidBin header promises {events} events, but it has {}", index + got / 8);
+        ensure!(
+            got == wanted,
+            "its RapidBin header promises {events} events, but it has {}",
+            index + got / 8
+        );
         for &word in bytes.as_chunks().0 {
-            event(u64::from_be_bytes(word), index, &mut numbers, reading).with_context(|| format!("event {index}"))?;
+            event(u64::from_be_bytes(word), index, &mut numbers, reading)
+                .with_context(|| format!("event {index}"))?;
             index += 1;
         }
     }
-    ensure!(source.read(&mut [0])? == 0, "it goes on after the {events} events that its RapidBin header promises");
+    ensure!(
+        source.read(&mut [0])? == 0,
+        "it goes on after the {events} events that its RapidBin header promises"
+    );
     Ok(())
 }
 
 #[inline]
-fn event(word: u64, index: u64, [threads, locks, variables]: &mut [Renumbering; 3], reading: &mut Reading) -> Result<()> {
+fn event(
+    word: u64,
+    index: u64,
+    [threads, locks, variables]: &mut [Renumbering; 3],
+    reading: &mut Reading,
+) -> Result<()> {
     let bits = |lowest: u32, width: u32| word >> lowest & ((1 << width) - 1);
     let operation = match bits(10, 4) {
         0 => Operation::Acquire,

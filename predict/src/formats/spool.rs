@@ -13,8 +13,20 @@ const RECORD: usize = size_of::<u128>();
 const ACTIONS: [Action; 14] = {
     use Action::*;
     [
-        Read, Write, QuietRead, QuietWrite, Update, Acquire, TryAcquire, Release, AcquireShared,
-        TryAcquireShared, ReleaseShared, Block, Fork, Join,
+        Read,
+        Write,
+        QuietRead,
+        QuietWrite,
+        Update,
+        Acquire,
+        TryAcquire,
+        Release,
+        AcquireShared,
+        TryAcquireShared,
+        ReleaseShared,
+        Block,
+        Fork,
+        Join,
     ]
 };
 
@@ -81,7 +93,8 @@ impl Spool {
             None => self.file.insert(tempfile::tempfile()?),
         };
         for (steps, origins) in self.steps.chunks(STEPS_PER_BLOCK).zip(self.origins.chunks(STEPS_PER_BLOCK)) {
-            let records: Vec<_> = steps.iter().zip(origins).map(|(&step, &origin)| encode(step, origin)).collect();
+            let records: Vec<_> =
+                steps.iter().zip(origins).map(|(&step, &origin)| encode(step, origin)).collect();
             file.write_all_at(records.as_flattened(), self.in_file * RECORD as u64)?;
             self.in_file += steps.len() as u64;
         }
@@ -97,7 +110,8 @@ fn encode(Step { thread, action, operand, location }: Step, origin: u32) -> [u8;
 }
 
 fn decode(record: [u8; RECORD]) -> (Step, u32) {
-    let [head, operand, location, origin] = std::array::from_fn(|at| u32::from_ne_bytes(record.as_chunks().0[at]));
+    let [head, operand, location, origin] =
+        std::array::from_fn(|at| u32::from_ne_bytes(record.as_chunks().0[at]));
     (Step { thread: head >> 8, action: ACTIONS[head as u8 as usize], operand, location }, origin)
 }
 
@@ -107,8 +121,10 @@ mod tests {
 
     #[test]
     fn steps_come_back_from_the_file_and_from_memory() {
-        let mut steps: Vec<Step> =
-            (0..).zip(ACTIONS).map(|(n, action)| Step { thread: n, action, operand: !n, location: n << 20 }).collect();
+        let mut steps: Vec<Step> = (0..)
+            .zip(ACTIONS)
+            .map(|(n, action)| Step { thread: n, action, operand: !n, location: n << 20 })
+            .collect();
         let mut spool = Spool::default();
         (100..).zip(&steps).for_each(|(origin, &step)| spool.push(step, origin).unwrap());
         for index in [1, 13] {

@@ -42,7 +42,8 @@ fn event(text: &[u8], length: usize, number: u64, reading: &mut Reading) -> Resu
     let indent = line.len() - line.trim_ascii_start().len();
     let (text, line) = (&text[indent..], &line[indent..]);
     let first_bar = line.iter().position(|&byte| byte == b'|').filter(|&bar| bar > 0).context(SHAPE)?;
-    let last_bar = line.iter().rposition(|&byte| byte == b'|').filter(|&bar| bar > first_bar).context(SHAPE)?;
+    let last_bar =
+        line.iter().rposition(|&byte| byte == b'|').filter(|&bar| bar > first_bar).context(SHAPE)?;
     let (middle, location) = (&line[first_bar + 1..last_bar], location(&line[last_bar + 1..])?);
     let word = &middle[..middle.iter().position(|&byte| byte == b'(').unwrap_or(middle.len())];
     let operation = match word {
@@ -79,8 +80,9 @@ fn location(text: &[u8]) -> Result<u32> {
 
 /// In some traces, `T1|fork(2)|0` starts `T2`.
 fn other_thread(own: &[u8], other: &[u8], reading: &mut Reading) -> u32 {
-    let lacks_prefix =
-        own.starts_with(b"T") && other.iter().all(u8::is_ascii_digit) && reading.threads.find(other).is_none();
+    let lacks_prefix = own.starts_with(b"T")
+        && other.iter().all(u8::is_ascii_digit)
+        && reading.threads.find(other).is_none();
     let name = [&b"T"[..usize::from(lacks_prefix)], other].concat();
     reading.threads.number(&name, name.len())
 }

@@ -54,7 +54,14 @@ pub(super) struct Tidy {
 
 impl Tidy {
     #[inline]
-    pub fn add(&mut self, thread: Thread, operation: Operation, operand: u32, location: Location, origin: u64) -> Result<()> {
+    pub fn add(
+        &mut self,
+        thread: Thread,
+        operation: Operation,
+        operand: u32,
+        location: Location,
+        origin: u64,
+    ) -> Result<()> {
         ensure!(thread < MOST_THREADS, TooLarge::THREADS);
         ensure!(origin < MOST_STEPS.into(), TooLarge::STEPS);
         let (state, origin) = (entry(&mut self.threads, thread), origin as u32);
@@ -72,12 +79,16 @@ impl Tidy {
             Operation::Request => self.threads[thread as usize].request = Some((operand, location, origin)),
             Operation::Wait => self.threads[thread as usize].wait = Some((operand, location)),
             Operation::Acquire => {
-                let location = request.filter(|request| request.0 == operand).map_or(location, |request| request.1);
+                let location =
+                    request.filter(|request| request.0 == operand).map_or(location, |request| request.1);
                 self.acquire(Step { location, ..step(Action::Acquire) }, 1, origin)?;
             }
             Operation::Release => {
                 let monitor = entry(&mut self.monitors, operand);
-                ensure!(monitor.owner == thread && monitor.depth > 0, "it releases a lock that its thread does not hold");
+                ensure!(
+                    monitor.owner == thread && monitor.depth > 0,
+                    "it releases a lock that its thread does not hold"
+                );
                 monitor.depth -= 1;
                 if monitor.depth == 0 {
                     self.spool.push(step(Action::Release), origin)?;
@@ -86,7 +97,10 @@ impl Tidy {
             Operation::Fork | Operation::Join => {
                 ensure!(operand < MOST_THREADS, TooLarge::THREADS);
                 ensure!(operand != thread, "a thread cannot start or join itself");
-                self.relate(step(if operation == Operation::Fork { Action::Fork } else { Action::Join }), origin)?;
+                self.relate(
+                    step(if operation == Operation::Fork { Action::Fork } else { Action::Join }),
+                    origin,
+                )?;
             }
         }
         Ok(())
@@ -113,11 +127,14 @@ impl Tidy {
         let held = std::mem::replace(monitor, Monitor { owner: step.thread, depth });
         if held.depth > 0 {
             let owner = &mut self.threads[held.owner as usize];
-            let Some((_, location)) = owner.wait.filter(|&(lock, _)| lock == step.operand && owner.joins.is_empty()) else {
+            let Some((_, location)) =
+                owner.wait.filter(|&(lock, _)| lock == step.operand && owner.joins.is_empty())
+            else {
                 bail!("it acquires a lock that another thread holds");
             };
             owner.lost_depth = held.depth;
-            self.spool.push(Step { thread: held.owner, action: Action::Release, location, ..step }, origin)?;
+            self.spool
+                .push(Step { thread: held.owner, action: Action::Release, location, ..step }, origin)?;
         }
         self.spool.push(step, origin)
     }
@@ -137,7 +154,10 @@ impl Tidy {
             return self.spool.push(step, origin);
         }
         self.spool.push(Step { action: Action::QuietWrite, operand: LATE_FORK, ..step }, origin)?;
-        self.spool.push(Step { thread: step.operand, action: Action::QuietRead, operand: LATE_FORK, ..step }, origin)
+        self.spool.push(
+            Step { thread: step.operand, action: Action::QuietRead, operand: LATE_FORK, ..step },
+            origin,
+        )
     }
 
     /// Prepares for an event of a thread that seemed to be waiting or to have ended.

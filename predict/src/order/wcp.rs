@@ -34,9 +34,9 @@ struct LockPast {
     /// What preceded the last exclusive release, and all the shared ones.
     released: [Option<Clock>; 2],
     /// For a variable and whether it was written, the end of each thread's last section that did so.
-    accesses: FxHashMap<(u32, bool), Vec<Stamp>>,
+    accesses: FxHashMap<(u32, bool), Vec<(Claim, Stamp)>>,
     /// Each thread's divisible sections: its count at the start, and the end.
-    sections: FxHashMap<Thread, Vec<(u32, Stamp)>>,
+    sections: FxHashMap<(Thread, Claim), Vec<(u32, Stamp)>>,
 }
 
 impl<'a> WeakCausalOrder<'a> {
@@ -66,18 +66,18 @@ impl<'a> WeakCausalOrder<'a> {
         let at = open.iter().rposition(|section| section.claim == claim).expect("the survey checked it");
         let (section, past) = (open.remove(at), self.locks.entry(claim.lock).or_default());
         // One lesson can bring the start of another section.
-        while past.sections.iter().any(|(&other, sections)| {
+        while past.sections.iter().any(|(&(other, held), sections)| {
             let begun = sections.partition_point(|&(start, _)| start < clock.counts()[other as usize]);
-            other != thread && sections[..begun].last().is_some_and(|(_, end)| clock.learn(end))
+            held.excludes(claim) && sections[..begun].last().is_some_and(|(_, end)| clock.learn(end))
         }) {}
         let end = self.happens_before.clock(thread).stamp(event.after());
         for access in section.accesses {
             let ends = past.accesses.entry(access).or_default();
-            ends.retain(|earlier| earlier.point.thread != thread);
-            ends.push(end.clone());
+            ends.retain(|(held, earlier)| earlier.point.thread != thread || *held != claim);
+            ends.push((claim, end.clone()));
         }
         if section.is_divisible {
-            past.sections.entry(thread).or_default().push((section.start, end));
+            past.sections.entry((thread, claim)).or_default().push((section.start, end));
         }
         match &mut past.released[usize::from(claim.is_shared)] {
             Some(released) if claim.is_shared => released.merge(clock),
@@ -93,9 +93,10 @@ impl Order for WeakCausalOrder<'_> {
             section.accesses.insert((variable, action.writes()));
             let past = &self.locks[&section.claim.lock].accesses;
             let reads = past.get(&(variable, false)).filter(|_| action.writes());
-            for end in past.get(&(variable, true)).into_iter().chain(reads).flat_map(|ends| ends.iter().rev())
+            for (held, end) in
+                past.get(&(variable, true)).into_iter().chain(reads).flat_map(|ends| ends.iter().rev())
             {
-                if end.point.thread != thread {
+                if end.point.thread != thread && held.excludes(section.claim) {
                     self.threads[thread as usize].learn(end);
                 }
             }

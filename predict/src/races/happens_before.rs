@@ -25,7 +25,9 @@ pub(super) fn search(
                 conflicts.access(event, order.clock(event.step.thread), &mut locksets, |earlier| {
                     tally.add(earlier.point(), earlier.location, event, || None);
                 });
-            } else if !order.respects_locks() && (event.step.action.acquires() || event.step.action.releases()) {
+            } else if !order.respects_locks()
+                && (event.step.action.acquires() || event.step.action.releases())
+            {
                 locksets.follow(event.step);
             }
             order.pass(event);

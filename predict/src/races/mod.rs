@@ -88,7 +88,9 @@ pub fn races(trace: &dyn Trace, prover: Prover, limits: Limits) -> Result<Races>
     let mut tally = Tally::new(limits.races);
     let mut gave_up = false;
     match prover {
-        Prover::Lockset => happens_before::search(trace, survey, Clocks::new(survey, Edges::None), &mut tally)?,
+        Prover::Lockset => {
+            happens_before::search(trace, survey, Clocks::new(survey, Edges::None), &mut tally)?
+        }
         Prover::Hb => happens_before::search(trace, survey, Clocks::new(survey, Edges::Locks), &mut tally)?,
         Prover::Wcp => happens_before::search(trace, survey, WeakCausalOrder::new(survey), &mut tally)?,
         Prover::Shb => {

@@ -105,7 +105,12 @@ impl Finding {
     pub(super) fn of_race(race: &Race, descriptions: &Descriptions) -> Finding {
         let Operand { name, object, allocated } = descriptions[&race.accesses[0].index].operand.clone();
         let sides = race.accesses.iter().map(|access| Side::of(access, descriptions)).collect();
-        Finding::new(Subject::Variable { field: name, object, allocated }, sides, &race.witness, &race.confirmation)
+        Finding::new(
+            Subject::Variable { field: name, object, allocated },
+            sides,
+            &race.witness,
+            &race.confirmation,
+        )
     }
 
     pub(super) fn of_deadlock(deadlock: &Deadlock, descriptions: &Descriptions) -> Finding {
@@ -115,7 +120,12 @@ impl Finding {
         Finding::new(Subject::Locks { locks }, sides, &deadlock.witness, &deadlock.confirmation)
     }
 
-    fn new(subject: Subject, sides: Vec<Side>, witness: &Option<Witness>, history: &Option<PathBuf>) -> Finding {
+    fn new(
+        subject: Subject,
+        sides: Vec<Side>,
+        witness: &Option<Witness>,
+        history: &Option<PathBuf>,
+    ) -> Finding {
         let status = match (history, witness) {
             (Some(_), _) => Status::Confirmed,
             (None, Some(_)) => Status::Predicted,

@@ -104,7 +104,10 @@ impl Report {
                 racy_locations: found.racy_locations,
             }),
             deadlocks: prediction.deadlocks.as_ref().map(|_| DeadlockReport {
-                deadlocks: deadlocks.iter().map(|deadlock| Finding::of_deadlock(deadlock, &descriptions)).collect(),
+                deadlocks: deadlocks
+                    .iter()
+                    .map(|deadlock| Finding::of_deadlock(deadlock, &descriptions))
+                    .collect(),
                 undecided_cycles,
             }),
             incomplete: limits_reached(prediction),
@@ -150,7 +153,9 @@ fn shown(found: &Deadlocks, with_undecided: bool) -> (Vec<&Deadlock>, usize) {
 type Descriptions = FxHashMap<u64, Description>;
 
 fn describe<'a>(run: &dyn Run, sightings: impl Iterator<Item = &'a Sighting>) -> Result<Descriptions> {
-    let with_locks = |seen: &'a Sighting| seen.held.iter().map(|held| (held.index, held.step)).chain([(seen.index, seen.step)]);
+    let with_locks = |seen: &'a Sighting| {
+        seen.held.iter().map(|held| (held.index, held.step)).chain([(seen.index, seen.step)])
+    };
     let mut steps: Vec<(u64, Step)> = sightings.flat_map(with_locks).collect();
     steps.sort_unstable_by_key(|&(index, _)| index);
     steps.dedup();
@@ -161,13 +166,18 @@ fn describe<'a>(run: &dyn Run, sightings: impl Iterator<Item = &'a Sighting>) ->
 
 fn limits_reached(Prediction { races, deadlocks }: &Prediction) -> Vec<String> {
     let abridged = races.as_ref().filter(|found| found.is_abridged).map(|found| {
-        format!("only {} of the racing pairs of sites are listed; --max-findings raises the limit", found.races.len())
+        format!(
+            "only {} of the racing pairs of sites are listed; --max-findings raises the limit",
+            found.races.len()
+        )
     });
     let reversals = races.as_ref().filter(|found| found.gave_up).map(|_| {
         "the search for races that swap critical sections ran out of time (--solve-time) or room".to_owned()
     });
     let cycles = deadlocks.as_ref().and_then(|found| found.gave_up_at).map(|threads| {
-        format!("not all lock cycles of {threads} or more threads were examined; --max-findings raises the limit")
+        format!(
+            "not all lock cycles of {threads} or more threads were examined; --max-findings raises the limit"
+        )
     });
     [abridged, reversals, cycles].into_iter().flatten().collect()
 }

@@ -10,7 +10,8 @@ const RACE: Rule = Rule {
     id: "data-race",
     description: "Two threads can access one variable at the same time, and one of them writes it.",
 };
-const DEADLOCK: Rule = Rule { id: "deadlock", description: "Threads can each wait for a lock that the next one holds." };
+const DEADLOCK: Rule =
+    Rule { id: "deadlock", description: "Threads can each wait for a lock that the next one holds." };
 
 impl Report {
     /// A SARIF log, with a result for each group of findings.
@@ -30,7 +31,10 @@ fn entry(finding: &Finding, count: usize) -> Entry {
     for (caption, side) in sides() {
         related.extend(side.stack.first().map(|frame| (caption, frame.clone())));
         related.extend(side.holds.iter().filter_map(|held| {
-            Some((format!("thread \"{}\" takes {}", side.thread, held.lock.name), held.stack.first()?.clone()))
+            Some((
+                format!("thread \"{}\" takes {}", side.thread, held.lock.name),
+                held.stack.first()?.clone(),
+            ))
         }));
     }
     if let Subject::Variable { allocated: Some(frame), .. } = &finding.subject {
@@ -44,7 +48,12 @@ fn entry(finding: &Finding, count: usize) -> Entry {
         message: format!("A {}: {}.", finding.title(), places.collect::<Vec<_>>().join("; ")),
         frame: finding.sides.last().and_then(|side| side.stack.first()).cloned(),
         related,
-        stacks: sides().filter(|(_, side)| !side.stack.is_empty()).map(|(caption, side)| (caption, side.stack.clone())).collect(),
-        properties: Map::from_iter(properties.into_iter().chain(history).map(|(key, value)| (key.to_owned(), value))),
+        stacks: sides()
+            .filter(|(_, side)| !side.stack.is_empty())
+            .map(|(caption, side)| (caption, side.stack.clone()))
+            .collect(),
+        properties: Map::from_iter(
+            properties.into_iter().chain(history).map(|(key, value)| (key.to_owned(), value)),
+        ),
     }
 }

@@ -34,9 +34,14 @@ impl Display for Text<'_> {
         }
         let races = self.report.races.as_ref().map(|report| match report.racy_events {
             0 => counted(report.races.len() as u64, "data race"),
-            events => format!("{} ({})", counted(report.races.len() as u64, "data race"), counted(events, "racy event")),
+            events => format!(
+                "{} ({})",
+                counted(report.races.len() as u64, "data race"),
+                counted(events, "racy event")
+            ),
         });
-        let deadlocks = self.report.deadlocks.as_ref().map(|report| counted(report.deadlocks.len() as u64, "deadlock"));
+        let deadlocks =
+            self.report.deadlocks.as_ref().map(|report| counted(report.deadlocks.len() as u64, "deadlock"));
         writeln!(f, "{}", races.into_iter().chain(deadlocks).collect::<Vec<_>>().join(", "))
     }
 }
@@ -51,7 +56,8 @@ impl Text<'_> {
             writeln!(f, "\n  {} at {}{holding}:", Printable(caption), Printable(&side.position))?;
             self.stack(f, &side.site, &side.stack, MOST_FRAMES)?;
             for held in &side.holds {
-                let (share, lock) = (if held.shared { "a share of " } else { "" }, Printable(&held.lock.name));
+                let (share, lock) =
+                    (if held.shared { "a share of " } else { "" }, Printable(&held.lock.name));
                 writeln!(f, "  It holds {share}{lock}, taken at {}:", Printable(&held.position))?;
                 self.stack(f, &held.site, &held.stack, if finding.is_race() { 1 } else { MOST_FRAMES })?;
             }
@@ -65,13 +71,17 @@ impl Text<'_> {
                 self.allocation(f, &format!("It is in {}", object.as_deref().unwrap_or("an object")), frame)?;
             }
             Subject::Locks { locks } => {
-                for (lock, frame) in locks.iter().filter_map(|lock| Some((&lock.name, lock.allocated.as_ref()?))) {
+                for (lock, frame) in
+                    locks.iter().filter_map(|lock| Some((&lock.name, lock.allocated.as_ref()?)))
+                {
                     self.allocation(f, &format!("Lock {lock}"), frame)?;
                 }
             }
         }
         match &finding.history {
-            Some(history) => writeln!(f, "\n  To see it happen: wiretap-tools replay {}", Printable(shell_word(history))),
+            Some(history) => {
+                writeln!(f, "\n  To see it happen: wiretap-tools replay {}", Printable(shell_word(history)))
+            }
             None => Ok(()),
         }
     }

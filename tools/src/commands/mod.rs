@@ -12,6 +12,7 @@ pub mod lockset;
 pub mod man;
 pub mod merge;
 pub mod parse;
+pub mod predict;
 pub mod record;
 pub mod replay;
 pub mod size;
