@@ -2,6 +2,7 @@
 
 mod deadlocks;
 pub mod formats;
+pub mod jvm;
 mod locks;
 mod order;
 mod races;

@@ -13,7 +13,7 @@ use super::script::Script;
 use super::strand::{Block, Strand};
 use super::token::Token;
 use super::vigil::Vigil;
-use super::{EXCUSED, cut, deadlock, divergence, points, serial, system};
+use super::{EXCUSED, cut, deadlock, divergence, points, serial, steering, system};
 use crate::jvm::{Env, Object};
 use crate::platform::OsThread;
 use crate::wiretaps::SHIM;
@@ -27,6 +27,8 @@ const LOOKS_ASLEEP: u32 = 5;
 const LOOKS_BUSY: u32 = 500;
 /// A signal should not have to wait that long.
 const LOOKS_BUSY_WITH_VISITOR: u32 = 50;
+/// A steered run may well get stuck, and is one of many.
+const LOOKS_ASTRAY: u32 = 75;
 /// How often to note the run's progress, and to look for a deadlock.
 const LOOKS_PER_SURVEY: u32 = 12;
 
@@ -149,6 +151,12 @@ impl Watch {
             Script::Replay(follower) => follower.expects(&here),
             Script::Record(_) => !token.ready.is_empty() || token.wanted_monitors().next().is_some(),
         };
+        if !must_yield
+            && steering::is_steered()
+            && (stall == Stall::Busy || self.looks_asleep >= LOOKS_ASTRAY)
+        {
+            steering::give_up(format_args!("thread {id} is stuck"));
+        }
         if !must_yield && serial().is_replay() && is_in_jvm && self.looks_asleep >= LOOKS_BUSY {
             divergence::diverged(env, &format!("thread {id} to go on"), "that it is stuck");
         }

@@ -88,15 +88,22 @@ pub struct DeadlockReport {
     pub undecided_cycles: usize,
 }
 
+impl Prediction {
+    /// The steps of the findings that a [`Report`] has.
+    pub fn sightings(&self, with_undecided: bool) -> impl Iterator<Item = &Sighting> {
+        let accesses = self.races.iter().flat_map(|found| &found.races).flat_map(|race| &race.accesses);
+        let deadlocks = self.deadlocks.iter().flat_map(move |found| shown(found, with_undecided).0);
+        accesses.chain(deadlocks.flat_map(|deadlock| &deadlock.waiters).map(|waiter| &waiter.blocked))
+    }
+}
+
 impl Report {
     /// An undecided cycle is a finding if an instance of it is confirmed, or `with_undecided`.
     pub fn new(run: &dyn Run, prediction: &Prediction, with_undecided: bool) -> Result<Report> {
         let races = prediction.races.as_ref();
         let (deadlocks, undecided_cycles) =
             prediction.deadlocks.as_ref().map(|found| shown(found, with_undecided)).unwrap_or_default();
-        let accesses = races.iter().flat_map(|found| &found.races).flat_map(|race| &race.accesses);
-        let blocked = deadlocks.iter().flat_map(|deadlock| &deadlock.waiters).map(|waiter| &waiter.blocked);
-        let descriptions = describe(run, accesses.chain(blocked))?;
+        let descriptions = describe(run, prediction.sightings(with_undecided))?;
         Ok(Report {
             races: races.map(|found| RaceReport {
                 races: found.races.iter().map(|race| Finding::of_race(race, &descriptions)).collect(),
