@@ -11,7 +11,8 @@ use crate::{Note, ThreadId};
 /// The contents of the file that the agent's option `errand` names.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Errand {
-    /// Replays until every trap has sprung, and writes a line of JSON for each: its index, and its stack.
+    /// Replays until every trap has sprung, and writes a line of JSON for each: its index, its stack, and
+    /// the class of the object there.
     Stacks {
         /// Where to look.
         traps: Vec<Trap>,

@@ -62,7 +62,7 @@ pub fn monitor_contended(env: Env, monitor: Object) {
         return;
     };
     agent().java().shim.emit_for_monitor(env, Kind::Contend, monitor);
-    traps::visit(env, &Place::Contention);
+    traps::visit(env, &Place::Contention, monitor);
     if let Some(mut turn) = scheduler.step(env) {
         turn.block(
             Block::Monitor { monitor: env.global(monitor), owner: Some(owner) },
@@ -97,7 +97,7 @@ pub fn wait(call: &NativeCall) -> i64 {
         return call.proceed();
     };
     java.shim.emit_for_monitor(env, Kind::Wait, monitor);
-    traps::visit(env, &Place::Wait);
+    traps::visit(env, &Place::Wait, monitor);
     let may_unmount = agent.release >= 24
         && agent.serial.is_none()
         && agent.jvmti.current_thread(env).is_some_and(|thread| java.threads.is_virtual(env, thread));

@@ -93,9 +93,9 @@ impl Traps {
             .iter()
             .partition(|&&number| number == OWN || matches!(self.purpose, Purpose::Holding { .. }));
         if let (Purpose::Stacks(file), false) = (&self.purpose, asked.is_empty()) {
-            let stack = exploring::frames(env, FRAMES_TAKEN);
+            let (stack, class) = (exploring::frames(env, FRAMES_TAKEN), base.map(|base| class_of(env, base)));
             for number in asked {
-                let line = serde_json::to_string(&(number, &stack)).unwrap_or_default() + "\n";
+                let line = serde_json::to_string(&(number, &stack, &class)).unwrap_or_default() + "\n";
                 agent().output.report((&mut &*file).write_all(line.as_bytes()));
             }
         }
@@ -183,9 +183,17 @@ impl State {
     }
 }
 
+/// An object's class, as an internal name; for a `Class`, its own name and `.class`.
+fn class_of(env: Env, object: Object) -> String {
+    match agent().jvmti.class_name(env.class_of(object)) {
+        name if name == "java/lang/Class" => agent().jvmti.class_name(object) + ".class",
+        name => name,
+    }
+}
+
 /// The holder has come to a place that needs no probe.
-pub fn visit(env: Env, place: &Place) {
-    agent().traps.inspect(|traps| traps.visit(env, place, None, UNKNOWN));
+pub fn visit(env: Env, place: &Place, monitor: Object) {
+    agent().traps.inspect(|traps| traps.visit(env, place, Some(monitor), UNKNOWN));
 }
 
 /// `Wiretap.trapped`.

@@ -2,7 +2,7 @@
 
 use wiretap_bytecode::descriptor::slots;
 use wiretap_bytecode::op::*;
-use wiretap_bytecode::{ClassFile, Instruction, Member, Result, decode_utf8};
+use wiretap_bytecode::{ClassFile, Instruction, Member, Result, access, decode_utf8};
 use wiretap_history::steering::Place;
 
 use super::assembler::Probe;
@@ -42,9 +42,19 @@ impl MethodTap<'_, '_, '_, '_> {
         let mut around = Around::default();
         let wanted = instruction.map_or(-1, |instruction| instruction.offset as i32);
         for &(number, _, is_after) in self.traps.clone().iter().filter(|&&(_, offset, _)| offset == wanted) {
-            match instruction.filter(|_| !is_after) {
-                Some(instruction) => self.push_operands(instruction)?,
-                None => _ = self.class.assembler.begin(&[ACONST_NULL]).int(UNKNOWN as u32),
+            let is_synchronized = self.method.access & access::SYNCHRONIZED != 0;
+            let (is_static, file, assembler) = (self.is_static(), self.class.file, &mut self.class.assembler);
+            match (instruction, is_after) {
+                (Some(instruction), false) => self.push_operands(instruction)?,
+                (Some(Instruction { opcode: MONITORENTER, .. }), true) => {
+                    around.before.push(DUP);
+                    assembler.begin(&[ICONST_0]);
+                }
+                (None, false) if is_synchronized && is_static => {
+                    _ = assembler.begin(&[]).own_class(file)?.int(0)
+                }
+                (None, false) if is_synchronized => _ = assembler.begin(&[ALOAD_0, ICONST_0]),
+                _ => _ = assembler.begin(&[ACONST_NULL]).int(UNKNOWN as u32),
             }
             let code = self.class.assembler.int(number).call(Probe::Trap)?;
             if is_after { &mut around.after } else { &mut around.before }.extend(code);

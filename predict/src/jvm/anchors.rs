@@ -25,6 +25,11 @@ pub struct Anchor {
 }
 
 impl Anchor {
+    /// The event's site, if its kind has one.
+    pub fn site(&self) -> Option<SiteId> {
+        matches!(self.trap.place, Place::Code { .. }).then(|| self.event.subject())
+    }
+
     /// Whether the thread is in a wait, which ends by taking the lock back.
     pub fn is_wait(&self) -> bool {
         self.trap.place == Place::Wait || matches!(role(&self.event), Some(Role::Await | Role::Awoken))

@@ -6,17 +6,26 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 use wiretap_findings::Frame;
 use wiretap_history::steering::Trap;
-use wiretap_history::{Class, Event, Kind, Note, ObjectId, Operation, SiteId, ThreadId, ValueType};
+use wiretap_history::{Note, Operation, SiteId, ThreadId};
 
-use super::anchors::{Anchor, role};
+use super::anchors::Anchor;
 use super::{Lowered, collections};
-use crate::report::{Description, Operand, Run};
+use crate::report::{Description, Run};
 use crate::{Race, Races, Sighting, Step, Trace};
 
 const LAMBDA: &str = "$$Lambda";
 
-/// Gives the stack at each trap, where it can.
-pub type Stacks<'s> = &'s dyn Fn(&[Trap]) -> Result<Vec<Option<Vec<Frame>>>>;
+/// What a replay found at a trap.
+#[derive(Clone)]
+pub struct Snapshot {
+    /// The innermost frame comes first.
+    pub stack: Vec<Frame>,
+    /// The internal name of the class of the object that is accessed or locked.
+    pub class: Option<String>,
+}
+
+/// Gives a snapshot at each trap, where it can.
+pub type Stacks<'s> = &'s dyn Fn(&[Trap]) -> Result<Vec<Option<Snapshot>>>;
 
 /// A run that can describe its steps.
 pub struct Described<'a> {
@@ -86,22 +95,17 @@ impl<'a> Described<'a> {
         Ok(())
     }
 
-    fn entry(&self, anchor: &Anchor, stack: Option<Vec<Frame>>, is_access: bool) -> Entry {
-        let site = (!matches!(anchor.event.kind(), Kind::Wait | Kind::Wake | Kind::Contend))
-            .then(|| anchor.event.subject());
-        let own_site = site.filter(|&site| self.run.names.site(site).is_some_and(|(class, _)| class.traced));
-        let mut stack = stack.unwrap_or_else(|| {
+    fn entry(&self, anchor: &Anchor, snapshot: Option<Snapshot>, is_access: bool) -> Entry {
+        let own_site =
+            anchor.site().filter(|&site| self.run.names.site(site).is_some_and(|(class, _)| class.traced));
+        let Snapshot { mut stack, class } = snapshot.unwrap_or_else(|| {
             let caller = anchor.caller.filter(|_| own_site.is_none());
-            let callee = caller.and_then(|caller| self.callee(caller));
-            [site.and_then(|site| self.frame(site)), callee, caller.and_then(|site| self.frame(site))]
-                .into_iter()
-                .flatten()
-                .collect()
+            let [top, call] = [anchor.site(), caller].map(|site| self.run.frame(site?));
+            let stack =
+                [top, caller.and_then(|caller| self.callee(caller)), call].into_iter().flatten().collect();
+            Snapshot { stack, class: None }
         });
-        stack.retain(|frame| {
-            !frame.class.starts_with("java.lang.invoke.LambdaForm$") && !frame.class.ends_with("$Holder")
-                || self.is_programs(frame)
-        });
+        stack.retain(|frame| !is_method_handle(frame));
         let depth = stack.iter().position(|frame| self.is_programs(frame));
         let inside = &stack[..depth.unwrap_or(stack.len())];
         let is_programs = depth.is_some() && collections::is_for_the_caller(inside);
@@ -132,7 +136,11 @@ impl<'a> Described<'a> {
             site,
             stack,
             position: anchor.point.to_string(),
-            operand: if is_access { self.variable(&anchor.event) } else { self.lock(&anchor.event) },
+            operand: if is_access {
+                self.run.variable(&anchor.event, class)
+            } else {
+                self.run.lock(&anchor.event, class)
+            },
         };
         Entry { description, is_programs, collection }
     }
@@ -140,12 +148,6 @@ impl<'a> Described<'a> {
     fn is_programs(&self, frame: &Frame) -> bool {
         let name = frame.class.split(LAMBDA).next().unwrap_or_default().replace('.', "/");
         self.run.names.named(&name).any(|class| class.traced)
-    }
-
-    fn frame(&self, site: SiteId) -> Option<Frame> {
-        let (class, site) = self.run.names.site(site)?;
-        let method = class.text(class.methods.get(usize::from(site.method))?.name);
-        Some(Frame::new(class.name(), method, Some(class.text(class.source_file)), Some(site.line.into())))
     }
 
     fn callee(&self, site: SiteId) -> Option<Frame> {
@@ -159,84 +161,12 @@ impl<'a> Described<'a> {
         class.spell(class.methods.get(usize::from(site.method))?, &mut name);
         Some(format!("{name}!{}", site.offset))
     }
-
-    /// The type of an object that the program made, and where it did.
-    fn allocation(&self, object: ObjectId) -> (Option<String>, Option<Frame>) {
-        let site = self.run.allocations.get(&object).copied();
-        let created =
-            site.and_then(|site| self.run.names.site(site)).and_then(|(class, site)| match site.operation {
-                Operation::Allocate(created) => Some(type_name(class.text(created))),
-                _ => None,
-            });
-        (created, site.and_then(|site| self.frame(site)))
-    }
-
-    fn variable(&self, event: &Event) -> Operand {
-        let (names, (created, allocated)) = (&self.run.names, self.allocation(event.object));
-        let mut object = (event.object != 0).then(|| format!("#{}", event.object));
-        let name = match names.site(event.subject()).map(|(_, site)| site.operation) {
-            Some(Operation::Field(_)) => names
-                .field_of(event.subject())
-                .and_then(|field| names.field(field))
-                .map(|(class, field)| format!("{}.{}", type_name(class.name()), class.text(field.name))),
-            Some(Operation::Element(element)) => {
-                object = object.map(|array| format!("{array}[{}]", event.index));
-                let descriptor = format!("[{}", element as u8 as char);
-                created.or(Some(if element == ValueType::Reference {
-                    "java.lang.Object[]".into()
-                } else {
-                    type_name(&descriptor)
-                }))
-            }
-            _ => created,
-        };
-        Operand { name: name.unwrap_or("an array".into()), object, allocated }
-    }
-
-    fn lock(&self, event: &Event) -> Operand {
-        let site = self
-            .run
-            .names
-            .site(event.subject())
-            .filter(|_| !matches!(event.kind(), Kind::Wait | Kind::Wake | Kind::Contend));
-        let (created, allocated) =
-            self.allocation(if role(event).is_some() { event.value } else { event.object });
-        let is_static = |class: &Class, method: u16| {
-            class.methods.get(usize::from(method)).is_some_and(|it| it.access & 0x0008 != 0)
-        };
-        let class = match site {
-            Some((class, _)) if role(event).is_some() => match class.name() {
-                name if name.contains("ReadWrite") => {
-                    "java.util.concurrent.locks.ReentrantReadWriteLock".into()
-                }
-                _ => "java.util.concurrent.locks.ReentrantLock".into(),
-            },
-            Some((class, site)) if site.offset < 0 && is_static(class, site.method) => {
-                format!("{}.class", type_name(class.name()))
-            }
-            Some((class, site)) if site.offset < 0 => created.unwrap_or_else(|| type_name(class.name())),
-            _ => created.unwrap_or("object".into()),
-        };
-        Operand { name: format!("{class}#{}", event.object), object: None, allocated }
-    }
 }
 
-/// A class's internal name or an array's descriptor, as Java spells it.
-fn type_name(internal: &str) -> String {
-    let element = internal.trim_start_matches('[');
-    let name = match (element.len() < internal.len(), element) {
-        (false, _) => element,
-        (_, "Z") => "boolean",
-        (_, "B") => "byte",
-        (_, "C") => "char",
-        (_, "S") => "short",
-        (_, "I") => "int",
-        (_, "J") => "long",
-        (_, "F") => "float",
-        (_, "D") => "double",
-        _ => element.strip_prefix('L').and_then(|name| name.strip_suffix(';')).unwrap_or(element),
-    };
-    name.replace('/', ".") + &"[]".repeat(internal.len() - element.len())
+/// Whether this is one of the hidden frames through which a method handle runs.
+fn is_method_handle(frame: &Frame) -> bool {
+    let name = frame.class.strip_prefix("java.lang.invoke.");
+    name.is_some_and(|name| name.starts_with("LambdaForm$") || name.ends_with("$Holder"))
 }
 
 impl Trace for Described<'_> {

@@ -10,6 +10,7 @@ mod courses;
 mod describing;
 mod locks;
 mod lowering;
+mod operands;
 mod sharing;
 mod sites;
 mod steps;
@@ -23,7 +24,7 @@ use rustc_hash::FxHashMap;
 use wiretap_history::Kind::*;
 use wiretap_history::{Detail, History, Kinds, Names, ObjectId, SiteId, ThreadId};
 
-pub use self::describing::{Described, Stacks};
+pub use self::describing::{Described, Snapshot, Stacks};
 use self::lowering::Lowering;
 use self::sharing::Sharing;
 use self::tape::Tape;

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
-use wiretap_findings::Frame;
 use wiretap_history::steering::{Course, Errand, Trap};
 use wiretap_history::{FILE_NAME, History};
+use wiretap_predict::jvm::Snapshot;
 use wiretap_tools::launch::{Agent, Changes, Replay, find_library, run_quietly};
 
 use crate::console::{self, tell};
@@ -48,15 +48,16 @@ impl<'a> Errands<'a> {
     }
 
     /// The stack at each trap that a replay comes to.
-    pub fn stacks(&self, traps: &[Trap]) -> Result<Vec<Option<Vec<Frame>>>> {
+    pub fn stacks(&self, traps: &[Trap]) -> Result<Vec<Option<Snapshot>>> {
         let (scratch, _spinner) = (tempfile::tempdir()?, console::spinner("taking stacks"));
         let file = scratch.path().join("stacks.jsonl");
         let end =
             self.run(&Errand::Stacks { traps: traps.into(), file: file.clone() }, scratch.path(), None)?;
         let mut stacks = vec![None; traps.len()];
         for line in fs::read_to_string(file).unwrap_or_default().lines() {
-            let (index, stack): (usize, Vec<Frame>) = serde_json::from_str(line)?;
-            *stacks.get_mut(index).context("the agent took a stack that was not asked for")? = Some(stack);
+            let (index, stack, class): (usize, _, _) = serde_json::from_str(line)?;
+            *stacks.get_mut(index).context("the agent took a stack that was not asked for")? =
+                Some(Snapshot { stack, class });
         }
         if let missed @ 1.. = stacks.iter().filter(|stack| stack.is_none()).count() {
             let cause =
