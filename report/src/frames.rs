@@ -7,6 +7,11 @@ fn frame(class: &Class, method: &Member, line: u16) -> Frame {
     Frame::new(class.name(), class.text(method.name), Some(class.text(class.source_file)), Some(line.into()))
 }
 
+/// A method, without a line.
+pub fn of_method(id: MethodId, names: &Names) -> Option<Frame> {
+    at(id, Spot::Unknown, names)
+}
+
 /// The line of `site`.
 pub fn of_site(site: SiteId, names: &Names) -> Option<Frame> {
     let (class, site) = names.site(site)?;

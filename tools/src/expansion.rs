@@ -95,12 +95,17 @@ impl Expander {
             "threads=parallel left no schedule to replay".into()
         } else if !is_a_file() {
             "only a file can be replayed".into()
-        } else if !self.run && header.origin != origin() {
+        } else if self.needs_leave_for(history) {
             format!("{} recorded it; --run gets them by replay, which runs the command in it", header.origin)
         } else {
             return Ok(());
         };
         bail!(NotRecorded(format!("{} lacks {what}, and {obstacle}", history.path().display())))
+    }
+
+    /// Whether `history` could be replayed with `--run`, and may not be without it.
+    pub fn needs_leave_for(self, history: &History) -> bool {
+        !self.run && history.header().threads == Threads::Serial && history.header().origin != origin()
     }
 
     /// Runs recorders over a [permitted](Self::permit) replay, and fails unless they saw all of it.

@@ -7,6 +7,7 @@ mod prediction;
 mod question;
 mod recording;
 mod source;
+mod viewing;
 
 use std::env;
 use std::process::ExitCode;
@@ -17,7 +18,7 @@ use commands::{
     Status, agent_path, check, collect, count, diff, export, info, lockset, merge, parse, record, replay,
     size,
 };
-use commands::{completions, man, stack, why};
+use commands::{completions, man, report, stack, why};
 
 #[derive(Parser)]
 #[command(
@@ -40,6 +41,7 @@ enum Command {
     Check(check::Arguments),
     Size(size::Arguments),
     Lockset(lockset::Arguments),
+    Report(report::Arguments),
     Why(why::Arguments),
     Stack(stack::Arguments),
     Dataraces(commands::predict::Races),
@@ -76,6 +78,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Size(arguments) => size::run(arguments),
         Command::Lockset(arguments) => lockset::run(arguments),
+        Command::Report(arguments) => report::run(arguments),
         Command::Why(arguments) => why::run(arguments),
         Command::Stack(arguments) => stack::run(arguments),
         Command::Dataraces(arguments) => commands::predict::races(arguments),

@@ -29,6 +29,10 @@ pub struct Source {
 }
 
 impl Source {
+    pub fn path(&self) -> &Path {
+        &self.history
+    }
+
     pub fn open(&self) -> Result<History> {
         match History::open(&self.history) {
             Err(Error { path, problem: Problem::NotAHistory })

@@ -5,7 +5,7 @@
 use std::iter::Peekable;
 
 use super::ScheduleReader;
-use crate::{Error, HandOver, ThreadId};
+use crate::{Error, HandOver, Reason, ThreadId};
 
 /// Reads the hand-overs up to the turn in which an event happened.
 pub struct Turns {
@@ -33,6 +33,13 @@ impl Turns {
             let Some(hand_over) = self.schedule.next_if(is_past).transpose()? else { return Ok(()) };
             self.running = hand_over.next;
             visit(hand_over);
+        }
+    }
+
+    /// Says that the latest event called `Thread.sleep`, so that the next one comes after any such hand-over.
+    pub fn expect_sleep(&mut self) {
+        if matches!(self.schedule.peek(), Some(Ok(HandOver { reason: Reason::Sleeping, .. }))) {
+            self.running = None;
         }
     }
 

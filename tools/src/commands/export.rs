@@ -8,14 +8,15 @@ use serde::Serialize;
 use wiretap_datasets::Run;
 use wiretap_datasets::dataset::{Dataset, Provenance, RowCounts, Writer};
 use wiretap_datasets::export::{csv, doop, dot, jcg, tamiflex};
+use wiretap_history::History;
 use wiretap_tools::original;
 use wiretap_tools::printable::write_row;
 
 use super::Status;
-use crate::console;
 use crate::recording::{Need, Reading};
+use crate::{console, viewing};
 
-/// Write a run's methods, call edges and points-to facts for another tool
+/// Write a run's methods, call edges and points-to facts, or its timeline, for another tool
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  wiretap-tools export _wiretap --format dot | dot -Tsvg > calls.svg\n  \
                         wiretap-tools export dataset --program app --format doop --out facts")]
@@ -52,6 +53,8 @@ enum Format {
     Parquet,
     /// A folder with a history, as the original agent lays it out
     Original,
+    /// A trace of a history's threads, methods and monitors, for ui.perfetto.dev
+    Perfetto,
 }
 
 /// What `export` and `merge` report.
@@ -91,8 +94,12 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         Format::Doop => to_folder(&doop::write_folder),
         Format::Parquet => to_folder(&|run, folder| write_dataset(run, &source, &reading, folder)),
         Format::Original => original::export(&source, folder()?).map(|()| None),
+        Format::Perfetto => {
+            let out = out.as_deref().context("this format is binary, so it needs --out FILE")?;
+            viewing::export_perfetto(&History::open(&source)?, reading.expander, out).map(|()| None)
+        }
     }?;
-    if let Some(out) = out {
+    if let Some(out) = out.filter(|out| run.is_some() || out != "-") {
         console::report(
             &Written { out: out.display().to_string(), rows: run.as_ref().map(RowCounts::of) },
             json,

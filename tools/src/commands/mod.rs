@@ -15,6 +15,7 @@ pub mod parse;
 pub mod predict;
 pub mod record;
 pub mod replay;
+pub mod report;
 pub mod size;
 pub mod stack;
 pub mod why;

@@ -3,9 +3,10 @@ use std::io;
 use anyhow::{Result, ensure};
 use serde_json::json;
 use wiretap_history::{Note, ObjectId};
+use wiretap_report::ThreadNames;
 use wiretap_tools::debug::StopAt;
 use wiretap_tools::printable::{self, Printable};
-use wiretap_tools::query::{FieldChoice, Moment, Write, WriteSearch, object_id, thread_names};
+use wiretap_tools::query::{FieldChoice, Moment, Write, WriteSearch, object_id};
 use wiretap_tools::value::type_name;
 
 use super::{Status, parse};
@@ -54,12 +55,11 @@ pub fn run(Arguments { source, field, object, at, limit, all, json, expander }: 
     let mut answer = Answer { out: parse::buffered_stdout(), json, listed: 0 };
     answer.open(&field, object, moment)?;
     let (thread_names, progress) =
-        (thread_names(&notes), console::batch_progress(search.sections(), "sections"));
+        (ThreadNames::among(&notes), console::batch_progress(search.sections(), "sections"));
     let mut writes = search.writes(|| progress.inc(1));
     for write in writes.by_ref().take(if all { usize::MAX } else { limit }) {
         let write = write?;
-        progress
-            .suspend(|| answer.add(&write, thread_names.get(&write.thread).copied().unwrap_or_default()))?;
+        progress.suspend(|| answer.add(&write, thread_names.get(write.thread)))?;
     }
     let has_more = writes.next().transpose()?.is_some();
     progress.finish_and_clear();

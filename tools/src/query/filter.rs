@@ -5,9 +5,9 @@ use std::iter;
 use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashSet;
 use wiretap_history::{Class, Event, Kind, Kinds, Names, Note, ObjectId, Operation, ThreadId};
+use wiretap_report::ThreadNames;
 
 use super::lookup::{self, FieldChoice};
-use super::thread_names;
 use crate::census::event_kinds;
 use crate::subject::Subject;
 
@@ -142,8 +142,7 @@ fn threads_named(name: &str, notes: &[Note]) -> Result<Vec<ThreadId>> {
     if let Ok(number) = name.strip_prefix('t').unwrap_or(name).parse() {
         return Ok(vec![number]);
     }
-    let named = thread_names(notes).into_iter().filter(|&(_, known)| known == name);
-    let threads: Vec<_> = named.map(|(thread, _)| thread).collect();
+    let threads: Vec<_> = ThreadNames::among(notes).find(name).collect();
     ensure!(!threads.is_empty(), "the run has no thread named {name}; `info` lists them");
     Ok(threads)
 }

@@ -10,23 +10,13 @@ use std::num::NonZero;
 use std::{panic, thread};
 
 use anyhow::Result;
-use rustc_hash::FxHashMap;
-use wiretap_history::{Note, Section, ThreadId};
+use wiretap_history::Section;
 
 pub use filter::{Criteria, Filter, object_id};
 pub use lookup::FieldChoice;
 pub use moment::Moment;
 pub use stacks::Stacks;
 pub use writes::{Write, WriteSearch};
-
-/// The name that each thread had when it started.
-pub fn thread_names(notes: &[Note]) -> FxHashMap<ThreadId, &str> {
-    let named = notes.iter().filter_map(|note| match note {
-        Note::Thread { thread, name } => Some((*thread, name.as_str())),
-        _ => None,
-    });
-    named.collect()
-}
 
 /// What `read` makes of each section, in their order. A few are read at once, but none far ahead of the caller.
 fn read_each<T: Send>(

@@ -11,11 +11,11 @@ use wiretap_history::{
     self as history, Checkpoint, Event, HandOver, History, Kind, Kinds, Names, ObjectId, Section, ThreadId,
     ThreadState,
 };
-use wiretap_report::State;
 use wiretap_report::frames::{self, Spot};
+use wiretap_report::{State, ThreadNames};
 
 use super::moment::events_before_point;
-use super::{Moment, read_each, thread_names};
+use super::{Moment, read_each};
 use crate::printable::Printable;
 use crate::subject::Subject;
 
@@ -159,7 +159,7 @@ impl Stacks {
             .flat_map(|(&thread, state)| state.held().map(move |entry| (entry.object, thread)))
             .collect();
         let notes = events.notes()?;
-        let thread_names = thread_names(&notes);
+        let thread_names = ThreadNames::among(&notes);
         let describe = |(&thread, state): (&ThreadId, &ThreadState)| {
             let latest = latest.get(&thread).filter(|_| is_in_own_code(state));
             let spot = match latest.map(|event| (event.kind(), event.subject())) {
@@ -172,7 +172,7 @@ impl Stacks {
             let request = latest.filter(|event| event.kind() == Kind::Request);
             Thread {
                 thread,
-                name: thread_names.get(&thread).copied().unwrap_or_default().into(),
+                name: thread_names.get(thread).into(),
                 state: stops.get(&thread).map_or(State::Running, |stop| State::after(stop.reason)),
                 calling: frames::callee(&state.stack, names),
                 stack: frames::of_stack(&state.stack, spot, names),

@@ -32,7 +32,7 @@ pub struct Reading {
     #[arg(long, value_name = "NAME")]
     pub program: Option<String>,
     #[command(flatten)]
-    expander: Expander,
+    pub expander: Expander,
 }
 
 impl Reading {
