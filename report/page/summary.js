@@ -82,9 +82,7 @@ function troubles({ troubles: listing, isSerial }, { path, analyses }) {
       h("span", "note", `at point ${point}`),
       detail && h("code", "", detail),
     );
-  const findings = analyses
-    .flatMap((analysis) => analysis.findings.items)
-    .filter(({ status }) => status !== "happened");
+  const findings = analyses.flatMap((analysis) => analysis.findings.items);
   const link = (/** @type {Finding} */ finding) =>
     h("a", { class: "entry", href: "#findings" }, ...findingHeading(finding));
   const canStop = isSerial && listing.items.some(({ isException }) => isException);
@@ -95,8 +93,7 @@ function troubles({ troubles: listing, isSerial }, { path, analyses }) {
         ...firstFew(listing, row),
         canStop && commandLine(`wiretap-tools replay ${path} --debug 5005 --stop-at failure`),
       ),
-    findings.length > 0 &&
-      card("What the analyses found", ...firstFew({ total: findings.length, items: findings }, link)),
+    findings.length > 0 && card("Findings", ...firstFew({ total: findings.length, items: findings }, link)),
   ];
 }
 

@@ -71,6 +71,7 @@ pub fn finding(
         steps: steps.into_iter().map(|(at, step)| Step { position: Some(at.to_string()), ..step }).collect(),
         columns,
         drawing: None,
+        is_recorded_deadlock: true,
     }
 }
 

@@ -43,6 +43,8 @@ pub struct Finding {
     pub command: Option<String>,
     /// An SVG document. It is shown as an image, so it can run and fetch nothing.
     pub drawing: Option<String>,
+    /// Whether this is the deadlock that the run itself came to, which the page then need not add.
+    pub is_recorded_deadlock: bool,
 }
 
 /// One row of a finding.

@@ -80,7 +80,8 @@ impl Page<'_> {
         let notes =
             history.map(|history| trouble::notes_of(history, survey)).transpose()?.unwrap_or_default();
         let path = shell_word(self.path);
-        if let Some((point, cycle)) = deadlock::among(&notes) {
+        let is_shown = self.analyses.iter().flat_map(|it| &it.findings).any(|it| it.is_recorded_deadlock);
+        if let Some((point, cycle)) = deadlock::among(&notes).filter(|_| !is_shown) {
             let replay = format!("wiretap-tools replay {path}");
             let findings =
                 vec![deadlock::finding(point, cycle, survey, &ThreadNames::among(&notes), &replay)];

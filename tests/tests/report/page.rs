@@ -2,7 +2,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use anyhow::{Result, ensure};
-use wiretap_tests::{Run, Sandbox};
+use wiretap_tests::{Run, Sandbox, repository};
 
 use crate::browser::Browser;
 use crate::{MARKUP, deadlocked, line_that, program};
@@ -24,7 +24,8 @@ fn every_view_works_by_mouse_and_keyboard() -> Result<()> {
     methods(browser)?;
     findings(browser, &sandbox)?;
     ensure!(browser.eval("document.querySelectorAll('img:not(.drawing), .source b').length")? == 0);
-    parts_without_data(browser, &sandbox)
+    parts_without_data(browser, &sandbox)?;
+    predicted_race(browser, &sandbox)
 }
 
 fn summary(browser: &mut Browser) -> Result<()> {
@@ -90,9 +91,29 @@ fn findings(browser: &mut Browser, sandbox: &Sandbox) -> Result<()> {
     let columns = "new Set([...document.querySelector('.finding').querySelectorAll('.at-fault')].map((it) => it.offsetLeft)).size";
     ensure!(browser.eval(columns)? == 2, "the threads are not side by side");
 
+    browser.require("#view-findings", &["The recorded run came to this"])?;
+
+    sandbox.tools(&["report", "--analyses", "none", "--out", "plain.html"]).succeed()?;
+    browser.open(&sandbox.path("plain.html"))?;
+    browser.click("#tab-findings", "")?;
+    browser.require("#view-findings", &["which bob holds", "Not run", "wiretap-tools bugs _wiretap"])?;
     let command = browser.text(".finding .command code")?;
     let stopped = sandbox.tools(&command.split(' ').skip(1).collect::<Vec<_>>()).succeed()?;
     stopped.require_mention_of(&[&format!("Diners.java:{}", line_that("waits")?)])
+}
+
+fn predicted_race(browser: &mut Browser, sandbox: &Sandbox) -> Result<()> {
+    sandbox.traced("outfolder=race", &program("tests/programs/report/Unguarded.java")?).succeed()?;
+    let sources = repository().join("tests/programs/report");
+    sandbox.tools(&["report", "race", "--source-path"]).arg(sources).succeed()?;
+    browser.open(&sandbox.path("race/report.html"))?;
+    browser.click("a.entry", "Data race on Unguarded.stock")?;
+    browser.require(".finding", &["predicted", "writes Unguarded.stock", "stock = 1;", "seen = stock;"])?;
+    let command = browser.text(".finding .command code")?;
+    sandbox
+        .tools(&command.split(' ').skip(1).collect::<Vec<_>>())
+        .succeed()?
+        .require_mention_of(&["Unguarded.java"])
 }
 
 fn parts_without_data(browser: &mut Browser, sandbox: &Sandbox) -> Result<()> {

@@ -30,7 +30,6 @@ impl Request {
 
     /// Adds an option for the agent. With `detail`, list the kinds that it adds in [`of`](Self::of): only then
     /// can a history that was made for another request be seen to serve this one.
-    #[allow(dead_code)]
     pub fn with(mut self, key: &str, value: &str) -> Request {
         self.options.insert(key.into(), value.into());
         self

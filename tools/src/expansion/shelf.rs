@@ -47,6 +47,8 @@ impl<'a> Shelf<'a> {
             (is_intact && kept.header().recording == self.history.header().recording).then_some(kept)
         };
         open(&self.name_for(request)).or_else(|| {
+            // Objects are numbered as they are met, and the plain commands must agree on their numbers.
+            request.options().next()?;
             let full = self.names(format!("{}.", self.stem)).filter(|name| !name.contains(PARTIAL));
             let expansions = full.filter(|name| name.ends_with(EXTENSION)).filter_map(|name| open(&name));
             expansions.filter(|kept| request.has_its_kinds_in(kept)).min_by_key(History::size)

@@ -8,13 +8,15 @@ use crate::console;
 use crate::expansion::Expander;
 
 /// The run to analyse.
-#[allow(dead_code)]
 pub struct Subject<'a> {
     pub history: &'a History,
     pub expander: Expander,
     /// The history, as a word for the commands that the page shows.
     pub path: String,
 }
+
+/// What an analysis returns.
+pub type Found = (Outcome, Vec<Finding>);
 
 struct Entry {
     /// The subcommand that does the same, and the value for `--analyses`.
@@ -23,10 +25,11 @@ struct Entry {
     /// What follows the subcommand's name, up to the history.
     flags: &'static str,
     /// An error costs only this section of the page, which shows it.
-    run: fn(&Subject) -> Result<(Outcome, Vec<Finding>)>,
+    run: fn(&Subject) -> Result<Found>,
 }
 
-const ANALYSES: &[Entry] = &[];
+const ANALYSES: &[Entry] =
+    &[Entry { name: "bugs", title: "Races and deadlocks", flags: "", run: super::bugs::findings }];
 
 const NONE: &str = "none";
 

@@ -1,4 +1,5 @@
 mod analyses;
+mod bugs;
 
 use std::fmt;
 use std::fs::{self, File};
@@ -71,7 +72,6 @@ pub fn run(Arguments { source, out, analyses, source_path, json, expander }: Arg
 
     let no_history = Lack { why: "This folder has no history.".into(), command: RECORD.into() };
     let subject = history.as_ref().map(|history| Subject { history, expander, path: shell_word(path) });
-    // These come first, since the events that they get may serve the rest of the page too.
     let analyses = analyses.run(subject.as_ref(), &no_history);
     let survey = match &history {
         Some(history) => {

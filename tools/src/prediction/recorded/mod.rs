@@ -16,6 +16,9 @@ use super::Job;
 use crate::console::{self, tell};
 use crate::expansion::{Expander, Request};
 
+/// How many undecided lock cycles are tried by default.
+pub const TRIES: usize = 64;
+
 /// The flags that only Wiretap's own histories use.
 #[derive(clap::Args)]
 #[group(skip)]
@@ -24,7 +27,7 @@ pub struct Flags {
     #[arg(long)]
     pub confirm: bool,
     /// How many of the lock cycles that prediction cannot decide to try in that way
-    #[arg(long, value_name = "N", default_value_t = 64)]
+    #[arg(long, value_name = "N", default_value_t = TRIES)]
     pub tries: usize,
     #[command(flatten)]
     pub expander: Expander,
