@@ -1,5 +1,6 @@
 //! Predicts races and deadlocks from one run.
 
+mod action;
 mod deadlocks;
 pub mod formats;
 pub mod jvm;

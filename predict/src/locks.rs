@@ -38,6 +38,7 @@ pub(crate) struct Locksets {
     links: Vec<(Lockset, Claim)>,
     numbers: FxHashMap<(Lockset, Claim), Lockset>,
     held: Vec<Lockset>,
+    has_shares: bool,
 }
 
 impl Locksets {
@@ -46,7 +47,13 @@ impl Locksets {
         self.held.get(thread as usize).copied().unwrap_or_default()
     }
 
+    /// Whether any claim so far is shared.
+    pub fn has_shares(&self) -> bool {
+        self.has_shares
+    }
+
     /// Follows an acquire or a release. Returns false for the release of what the thread does not hold.
+    #[inline]
     pub fn follow(&mut self, step: Step) -> bool {
         let (held, claim) = (self.held_by(step.thread), Claim::of(step));
         let held = match self.link(held) {
@@ -102,9 +109,11 @@ impl Locksets {
         Some(self.links[set.0.checked_sub(1)? as usize])
     }
 
+    #[inline]
     fn with(&mut self, set: Lockset, claim: Claim) -> Lockset {
         *self.numbers.entry((set, claim)).or_insert_with(|| {
             self.links.push((set, claim));
+            self.has_shares |= claim.is_shared;
             Lockset(self.links.len() as u32)
         })
     }
@@ -125,6 +134,7 @@ struct Holders {
 
 impl CheckedLocksets {
     /// Follows an acquire or a release. A lock's owner may take a share too, as a step towards giving it up.
+    #[inline]
     pub fn follow(&mut self, Event { step, time, .. }: Event) -> Result<()> {
         let (claim, index, Step { thread, operand: lock, .. }) = (Claim::of(step), time - 1, step);
         let (holders, takes) = (entry(&mut self.holders, lock), step.action.acquires());

@@ -1,9 +1,11 @@
 //! The first pass, which checks a trace and learns what the later ones may skip or forget.
 
+use std::hint::select_unpredictable;
+
 use anyhow::{Result, ensure};
 
 use crate::locks::{CheckedLocksets, Lockset, Locksets};
-use crate::walk::{Event, entry, walk_while};
+use crate::walk::{Event, Filter, entry, walk_while};
 use crate::{Action, Step, Thread, Trace};
 
 /// What is known of a trace as a whole.
@@ -25,7 +27,7 @@ pub(crate) struct Variable {
     guards: Lockset,
     users: Users,
     has_guards: bool,
-    pub is_read_quietly: bool,
+    pub is_ever_quiet: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -43,7 +45,7 @@ impl Users {
 
     fn add(&mut self, thread: Thread) {
         let only = Users(thread as u16 + 1);
-        *self = if self.0 == 0 || *self == only { only } else { Users::MANY };
+        *self = select_unpredictable((self.0 == 0) | (*self == only), only, Users::MANY);
     }
 }
 
@@ -59,16 +61,14 @@ impl Variable {
     #[inline]
     fn note(&mut self, Event { step, time, .. }: Event, locksets: &mut Locksets) {
         self.users.add(step.thread);
-        if step.action.reads() {
-            self.last_read = time;
-            self.is_read_quietly |= step.action != Action::Read;
-        }
         let is_write = step.action == Action::Write;
-        if is_write {
-            self.last_write = time;
-        }
-        if step.action.can_race() && (self.guards != Lockset::EMPTY || !self.has_guards) {
-            let held = locksets.held_by(step.thread);
+        self.last_read = select_unpredictable(step.action.reads(), time, self.last_read);
+        self.last_write = select_unpredictable(is_write, time, self.last_write);
+        self.is_ever_quiet |= !step.action.can_race();
+        let held = locksets.held_by(step.thread);
+        let is_known = self.has_guards
+            & ((self.guards == Lockset::EMPTY) | (self.guards == held) & !locksets.has_shares());
+        if !is_known && step.action.can_race() {
             let candidates = if self.has_guards { self.guards } else { held };
             self.has_guards = true;
             self.guards = locksets.filter(candidates, |locksets, guard| {
@@ -134,13 +134,28 @@ impl Survey {
         Ok(Survey { threads: lengths.len(), lengths, variables, locks })
     }
 
-    /// Whether a step can matter to another thread.
-    #[inline]
-    pub fn is_public(&self, step: Step) -> bool {
-        match step.action {
-            Action::Fork | Action::Join | Action::Block => true,
-            action if action.accesses() => self.variables[step.operand as usize].users == Users::MANY,
-            _ => self.locks[step.operand as usize].users == Users::MANY,
-        }
+    /// Passes the variables and locks that two threads use, of the variables only those that are written.
+    pub fn shared(&self) -> Filter {
+        self.filter(|_| true, |lock| lock.users == Users::MANY)
+    }
+
+    /// The same, less the variables whose locks already order all that their accesses would.
+    pub fn unguarded(&self) -> Filter {
+        self.filter(
+            |variable| variable.guards == Lockset::EMPTY || variable.is_ever_quiet,
+            |lock| lock.users == Users::MANY,
+        )
+    }
+
+    /// As `shared`, with every lock.
+    pub fn shared_and_locks(&self) -> Filter {
+        self.filter(|_| true, |_| true)
+    }
+
+    fn filter(&self, variable: impl Fn(&Variable) -> bool, lock: impl Fn(&Lock) -> bool) -> Filter {
+        let passes = |it: &Variable| {
+            it.users == Users::MANY && (it.last_write > 0 || it.is_ever_quiet) && variable(it)
+        };
+        Filter::new(self.threads, self.variables.iter().map(passes), self.locks.iter().map(lock))
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use anyhow::Result;
 
+use crate::action::ACTIONS;
 use crate::{Action, Step, Thread, Trace};
 
 /// The most threads of a trace. A clock has a word for each, and each has a clock.
@@ -29,7 +30,7 @@ impl fmt::Display for TooLarge {
 impl std::error::Error for TooLarge {}
 
 /// A thread that has made `count` steps. It also stands for the step which comes next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Point {
     pub thread: Thread,
     pub count: u32,
@@ -62,7 +63,7 @@ pub(crate) fn walk_while(
     mut visit: impl FnMut(Event) -> Result<bool>,
 ) -> Result<Vec<u32>> {
     let (mut counts, mut time) = (Vec::<u32>::new(), 0);
-    let mut take = |steps: &[Step]| {
+    scan_while(trace, |steps| {
         if steps.len() > (MOST_STEPS - time) as usize {
             return Err(TooLarge::STEPS.into());
         }
@@ -81,23 +82,86 @@ pub(crate) fn walk_while(
             }
         }
         Ok(true)
-    };
+    })?;
+    Ok(counts)
+}
+
+/// Which variables and locks a pass cares about. It always cares about forks and joins.
+pub(crate) struct Filter {
+    /// One flag for all threads, then one for each variable, then one for each lock.
+    flags: Vec<bool>,
+    /// For each action, where its flags start, and a mask for the operand.
+    tables: [(usize, u32); ACTIONS.len()],
+    threads: usize,
+}
+
+impl Filter {
+    pub fn new(
+        threads: usize,
+        variables: impl Iterator<Item = bool>,
+        locks: impl Iterator<Item = bool>,
+    ) -> Filter {
+        let mut flags: Vec<bool> = [true].into_iter().chain(variables).collect();
+        let tables = ACTIONS.map(|action| match action {
+            Action::Fork | Action::Join => (0, 0),
+            _ if action.accesses() => (1, u32::MAX),
+            _ => (flags.len(), u32::MAX),
+        });
+        flags.extend(locks);
+        Filter { flags, tables, threads }
+    }
+
+    /// As [`walk_while`], over the steps that pass. They are picked without a branch, which would be a guess.
+    #[inline]
+    pub fn walk_while(&self, trace: &dyn Trace, mut visit: impl FnMut(Event) -> Result<bool>) -> Result<()> {
+        const CHUNK: usize = 256;
+        let (mut counts, mut start) = (vec![0; self.threads], 0);
+        let mut picked = [(0, 0); CHUNK];
+        scan_while(trace, |steps| {
+            for steps in steps.chunks(CHUNK) {
+                let mut length = 0;
+                for (at, step) in (0..).zip(steps) {
+                    let (count, (first, mask)) =
+                        (&mut counts[step.thread as usize], self.tables[step.action as usize]);
+                    picked[length % CHUNK] = (at, *count);
+                    *count += 1;
+                    length += usize::from(self.flags[first + (step.operand & mask) as usize]);
+                }
+                for &(at, count) in &picked[..length] {
+                    if !visit(Event { step: steps[at as usize], time: start + at + 1, count })? {
+                        return Ok(false);
+                    }
+                }
+                start += steps.len() as u32;
+            }
+            Ok(true)
+        })
+    }
+}
+
+/// A scan cannot be stopped, so what comes after `take` has had enough is passed over.
+fn scan_while(trace: &dyn Trace, mut take: impl FnMut(&[Step]) -> Result<bool>) -> Result<()> {
     let mut outcome = Ok(true);
     trace.scan(&mut |steps| {
         if matches!(outcome, Ok(true)) {
             outcome = take(steps);
         }
     })?;
-    outcome.map(|_| counts)
+    outcome.map(drop)
 }
 
 /// The entry of a table that grows at need.
 #[inline]
 pub(crate) fn entry<T: Default>(table: &mut Vec<T>, number: u32) -> &mut T {
     if number as usize >= table.len() {
-        table.resize_with(number as usize + 1, T::default);
+        grow(table, number);
     }
     &mut table[number as usize]
+}
+
+#[cold]
+fn grow<T: Default>(table: &mut Vec<T>, number: u32) {
+    table.resize_with(number as usize + 1, T::default);
 }
 
 /// A set of points, at a bit each.
@@ -119,46 +183,6 @@ impl Points {
     pub fn contains(&self, point: Point) -> bool {
         let word = self.0.get(point.thread as usize).and_then(|words| words.get(point.count as usize / 64));
         word.is_some_and(|word| word >> (point.count % 64) & 1 == 1)
-    }
-}
-
-impl Action {
-    /// Whether it can be one side of a race.
-    pub(crate) fn can_race(self) -> bool {
-        matches!(self, Action::Read | Action::Write)
-    }
-
-    pub(crate) fn reads(self) -> bool {
-        matches!(self, Action::Read | Action::QuietRead | Action::Update)
-    }
-
-    pub(crate) fn writes(self) -> bool {
-        matches!(self, Action::Write | Action::QuietWrite | Action::Update)
-    }
-
-    pub(crate) fn accesses(self) -> bool {
-        self.reads() || self.writes()
-    }
-
-    pub(crate) fn acquires(self) -> bool {
-        matches!(
-            self,
-            Action::Acquire | Action::TryAcquire | Action::AcquireShared | Action::TryAcquireShared
-        )
-    }
-
-    pub(crate) fn releases(self) -> bool {
-        matches!(self, Action::Release | Action::ReleaseShared)
-    }
-
-    /// Whether it can be the blocked step of a deadlock.
-    pub(crate) fn can_block(self) -> bool {
-        matches!(self, Action::Acquire | Action::AcquireShared | Action::Block)
-    }
-
-    /// Whether it takes or gives up a share of a lock.
-    pub fn is_shared(self) -> bool {
-        matches!(self, Action::AcquireShared | Action::TryAcquireShared | Action::ReleaseShared)
     }
 }
 

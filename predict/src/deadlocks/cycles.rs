@@ -5,7 +5,7 @@ use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::requests::{Request, Requests};
-use crate::Thread;
+use crate::{Location, Thread};
 
 /// How many pairs of requests may be compared for each cycle that the limit allows.
 const EFFORT_PER_CYCLE: usize = 20_000;
@@ -40,6 +40,11 @@ pub(super) fn search(requests: &Requests, limit: usize) -> (Vec<Rings>, Option<u
     let mut starts: Vec<usize> = search.holders.values().flatten().copied().collect();
     starts.sort_unstable();
     starts.dedup();
+    // Locations take turns, so that one with countless cycles does not use up the limit.
+    let mut turns = FxHashMap::<Location, usize>::default();
+    let mut turn =
+        |start: usize| *turns.entry(requests.all[start].location).and_modify(|turn| *turn += 1).or_default();
+    starts.sort_by_cached_key(|&start| turn(start));
     let (mut shortest, mut longest, mut gave_up_at) = (1, 2, None);
     while !starts.is_empty() && gave_up_at.is_none() {
         starts.retain(|&start| {

@@ -60,8 +60,8 @@ pub fn deadlocks(trace: &dyn Trace, limits: Limits) -> Result<Deadlocks> {
     let promises = outcomes.iter().filter_map(|outcome| {
         Some(Promise { witness: outcome.witness.as_ref()?, steps: &outcome.instances[0] })
     });
-    witness::check(trace, promises)?;
-    let sightings = witness::sight(trace, outcomes.iter().flat_map(|outcome| outcome.instances.concat()))?;
+    let sightings =
+        witness::check(trace, promises, outcomes.iter().flat_map(|outcome| outcome.instances.concat()))?;
     let mut found = Deadlocks { gave_up_at, ..Deadlocks::default() };
     for outcome in outcomes {
         let instances = outcome.instances.iter().map(|steps| deadlock(steps, &sightings));

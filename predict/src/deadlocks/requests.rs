@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::locks::{CheckedLocksets, Claim, Lockset, Locksets};
 use crate::walk::{Event, entry, walk_while};
-use crate::{Action, Thread, Trace};
+use crate::{Action, Location, Thread, Trace};
 
 /// What the steps of one [`Request`] have in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,6 +27,8 @@ pub(super) struct Request {
     /// The thread's counts before the first and the last of the steps.
     pub first: u32,
     pub last: u32,
+    /// Where the first is.
+    pub location: Location,
 }
 
 impl Request {
@@ -99,7 +101,13 @@ impl Requests {
             if let Some(kind) = classifier.follow(event)? {
                 let number = *numbers.entry(kind).or_insert_with(|| {
                     let past = classifier.phases[kind.thread as usize].past.clone();
-                    all.push(Request { kind, past, first: event.count, last: 0 });
+                    all.push(Request {
+                        kind,
+                        past,
+                        first: event.count,
+                        last: 0,
+                        location: event.step.location,
+                    });
                     all.len() as u32 - 1
                 });
                 all[number as usize].last = event.count;

@@ -12,7 +12,7 @@ use super::cycles::Rings;
 use super::requests::{Classifier, Kind, Request, Requests};
 use crate::order::{Clocks, Edges, Ideal, Order, Timeline};
 use crate::survey::Survey;
-use crate::walk::{Point, Points, walk_while};
+use crate::walk::{Point, Points};
 use crate::{Trace, Witness};
 
 /// How many choices of steps an undecided cycle gives.
@@ -64,29 +64,28 @@ pub(super) fn decide(trace: &dyn Trace, requests: &Requests, cycles: &[Rings]) -
     let mut steps: Steps =
         trials.iter().flat_map(|trial| &trial.ring).map(|request| (request.kind, VecDeque::new())).collect();
     let (mut timeline, mut classifier) = (Timeline::new(&survey, &sources), Classifier::default());
-    let (end, mut next_round) = (survey.lengths.iter().sum::<u32>(), 0);
-    walk_while(trace, |event| {
+    let mut next_round = 0;
+    survey.shared_and_locks().walk_while(trace, |event| {
         if let Some(counts) = classifier.follow(event)?.and_then(|kind| steps.get_mut(&kind)) {
             counts.push_back(event.count);
             timeline.pin(event.before());
         }
         timeline.pass(event);
-        if event.time >= next_round || event.time == end {
+        if event.time >= next_round {
             trials.retain_mut(|trial| trial.advance(&timeline, &steps, &mut outcomes[trial.cycle]));
             forget(&trials, &mut timeline, &mut steps);
             next_round = event.time.saturating_add(STEPS_PER_TRIAL.saturating_mul(trials.len() as u32));
         }
         Ok(!trials.is_empty())
     })?;
+    trials.iter_mut().for_each(|trial| _ = trial.advance(&timeline, &steps, &mut outcomes[trial.cycle]));
     Ok(outcomes)
 }
 
 fn sources(trace: &dyn Trace, survey: &Survey) -> Result<Points> {
     let mut clocks = Clocks::new(survey, Edges::Reads);
-    walk_while(trace, |event| {
-        if survey.is_public(event.step) {
-            clocks.pass(event);
-        }
+    survey.shared().walk_while(trace, |event| {
+        clocks.pass(event);
         Ok(true)
     })?;
     Ok(clocks.sources)

@@ -33,7 +33,7 @@ struct Numbers {
 }
 
 impl OriginalRun {
-    /// `folder` holds the instruction streams. Without them, all steps have one location.
+    /// `folder` holds the instruction streams. Without them, races are told apart only by field.
     pub fn read(reader: Reader, program: Program, folder: Option<&Path>) -> Result<OriginalRun> {
         let mut instructions = folder.map(Instructions::in_folder);
         let first_ids = first_ids(&program);
@@ -49,7 +49,7 @@ impl OriginalRun {
             };
             let Some((operation, operand)) = numbers.operation(event) else { continue };
             let id = instructions.as_mut().map(|streams| streams.of(&event)).transpose()?.flatten();
-            let id = id.unwrap_or(NO_INSTRUCTION);
+            let id = id.filter(|&id| id >= 0).unwrap_or_else(|| stand_in(event));
             let location = first_ids.get(id as usize).copied().unwrap_or(id).cast_unsigned();
             let thread = numbers.threads.number(event.thread);
             let mut add = |operation| tidy.add(thread, operation, operand, location, index);
@@ -102,6 +102,15 @@ impl Numbers {
     }
 }
 
+/// A negative id for each field, so that races at unknown instructions are not all taken for one.
+fn stand_in(event: Event) -> InstructionId {
+    match event.operation {
+        original::Operation::Read(Place::Field(_, field) | Place::Static(field), _)
+        | original::Operation::Write(Place::Field(_, field) | Place::Static(field), _) => field | i32::MIN,
+        _ => NO_INSTRUCTION,
+    }
+}
+
 /// For each instruction, the first with the same name: older tables have some twice.
 fn first_ids(program: &Program) -> Vec<InstructionId> {
     let mut ids = FxHashMap::default();
@@ -121,7 +130,7 @@ impl Trace for OriginalRun {
 impl Run for OriginalRun {
     fn describe(&self, steps: &[(u64, Step)]) -> Result<Vec<Description>> {
         let describe = |&(index, step): &(u64, Step)| {
-            let id = step.location.cast_signed();
+            let id = step.location.cast_signed().max(NO_INSTRUCTION);
             Ok(Description {
                 thread: format!("t{}", self.numbers.threads.key(step.thread)),
                 site: self.program.instructions.spelling(id).map_or_else(|| missing(id), str::to_owned),

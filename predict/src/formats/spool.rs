@@ -5,30 +5,12 @@ use std::os::unix::fs::FileExt;
 
 use anyhow::{Context, Result};
 
-use crate::{Action, Step};
+use crate::Step;
+use crate::action::ACTIONS;
 
 const STEPS_IN_MEMORY: usize = if cfg!(test) { 3 } else { 1 << 23 };
 const STEPS_PER_BLOCK: usize = if cfg!(test) { 2 } else { 1 << 13 };
 const RECORD: usize = size_of::<u128>();
-const ACTIONS: [Action; 14] = {
-    use Action::*;
-    [
-        Read,
-        Write,
-        QuietRead,
-        QuietWrite,
-        Update,
-        Acquire,
-        TryAcquire,
-        Release,
-        AcquireShared,
-        TryAcquireShared,
-        ReleaseShared,
-        Block,
-        Fork,
-        Join,
-    ]
-};
 
 /// Steps, each with its *origin*: the number of its line or event in the source.
 #[derive(Default)]

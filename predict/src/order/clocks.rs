@@ -73,7 +73,7 @@ impl<'a> Clocks<'a> {
     fn access(&mut self, event: Event) {
         let Step { thread, action, operand, .. } = event.step;
         let variable = &self.survey.variables[operand as usize];
-        if !self.edges.has_reads() && !variable.is_read_quietly {
+        if !self.edges.has_reads() && !variable.is_ever_quiet {
             return;
         }
         let (clock, write) = (&mut self.threads[thread as usize], &mut self.writes[operand as usize]);

@@ -9,7 +9,7 @@ mod wcp;
 pub(crate) use clock::Clock;
 pub(crate) use clocks::{Clocks, Edges};
 pub(crate) use ideal::Ideal;
-pub(crate) use timeline::{Section, Timeline};
+pub(crate) use timeline::{Pin, Section, Timeline};
 pub(crate) use wcp::WeakCausalOrder;
 
 use crate::Thread;
@@ -28,6 +28,6 @@ pub(crate) trait Order {
     /// The steps of other threads that precede the next step of `thread`.
     fn clock(&self, thread: Thread) -> &Clock;
 
-    /// Takes in a public step.
+    /// Takes in the next step.
     fn pass(&mut self, event: Event);
 }

@@ -11,10 +11,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Clock, Clocks, Edges, Order};
-use crate::Thread;
 use crate::locks::Claim;
 use crate::survey::Survey;
 use crate::walk::{Event, Point, Points};
+use crate::{Action, Step, Thread};
+
+/// How many moments a thread gains before a sweep is worth while.
+const LEAST_SWEEP: usize = if cfg!(test) { 0 } else { 1024 };
 
 /// A critical section.
 #[derive(Clone, Copy, Debug)]
@@ -29,13 +32,39 @@ pub(super) struct Moment {
     count: u32,
     pub clock: Clock,
     pub open: Rc<[Section]>,
+    /// Shared with each [`Pin`]; `None` once the moment is pinned for good.
+    pins: Option<Rc<()>>,
+}
+
+/// Keeps a point pinned.
+pub(crate) struct Pin {
+    _share: Option<Rc<()>>,
 }
 
 #[derive(Default)]
 struct ThreadLog {
     moments: VecDeque<Moment>,
+    /// How many moments the last sweep left.
+    swept: usize,
     /// The sections that are open now, each with whether a pin lies in it.
     open: Vec<(Section, bool)>,
+}
+
+impl ThreadLog {
+    /// Drops the moments that are no longer pinned, unless they end a section around one that is.
+    fn sweep(&mut self) {
+        let mut open: Rc<[Section]> = Rc::new([]);
+        self.moments.retain(|moment| {
+            let has_ended = |section: &Section| moment.open.iter().all(|other| other.time != section.time);
+            let is_kept = moment.pins.as_ref().is_none_or(|pins| Rc::strong_count(pins) > 1)
+                || open.iter().any(has_ended);
+            if is_kept {
+                open = moment.open.clone();
+            }
+            is_kept
+        });
+        self.swept = self.moments.len();
+    }
 }
 
 #[derive(Default)]
@@ -79,7 +108,7 @@ impl LockLog {
 
 /// Follows a trace under the order of [`Edges::Reads`], and remembers.
 pub(crate) struct Timeline<'a> {
-    survey: &'a Survey,
+    lengths: &'a [u32],
     clocks: Clocks<'a>,
     sources: &'a Points,
     threads: Vec<ThreadLog>,
@@ -93,7 +122,7 @@ impl<'a> Timeline<'a> {
     /// `sources` are those of an earlier pass under the same order.
     pub fn new(survey: &'a Survey, sources: &'a Points) -> Timeline<'a> {
         Timeline {
-            survey,
+            lengths: &survey.lengths,
             clocks: Clocks::new(survey, Edges::Reads),
             sources,
             threads: (0..survey.threads).map(|_| ThreadLog::default()).collect(),
@@ -107,31 +136,40 @@ impl<'a> Timeline<'a> {
         self.clocks.clock(thread)
     }
 
-    /// Takes in the next step, public or not.
+    /// Takes in the next step. It may be spared those that [`Survey::shared`] leaves out.
     #[inline]
     pub fn pass(&mut self, event: Event) {
-        let mut is_pinned = self.sources.contains(event.after());
-        if self.survey.is_public(event.step) {
-            if event.step.action.acquires() {
-                self.acquire(event);
-            } else if event.step.action.releases() {
-                is_pinned |= self.release(event);
-            } else {
-                self.clocks.pass(event);
-            }
+        let Step { action, operand, .. } = event.step;
+        match action {
+            _ if action.acquires() => return self.acquire(event),
+            _ if action.releases() => return self.release(event),
+            Action::Join => self.pin(Point { thread: operand, count: self.lengths[operand as usize] }),
+            _ => {}
         }
-        if is_pinned {
+        self.clocks.pass(event);
+        if self.sources.contains(event.after()) {
             self.pin(event.after());
         }
     }
 
     /// Lets ideals end at the point where a thread is now.
-    pub fn pin(&mut self, Point { thread, count }: Point) {
+    pub fn pin(&mut self, point: Point) {
+        self.note(point, false).pins = None;
+    }
+
+    /// The same, for as long as the pin is kept.
+    pub fn pin_for_now(&mut self, point: Point) -> Pin {
+        Pin { _share: self.note(point, true).pins.clone() }
+    }
+
+    fn note(&mut self, Point { thread, count }: Point, is_for_now: bool) -> &mut Moment {
         let (log, clock) = (&mut self.threads[thread as usize], self.clocks.clock(thread));
         let last = log.moments.back();
         let times = log.open.iter().map(|(section, _)| section.time);
         let open = match last.filter(|last| times.eq(last.open.iter().map(|section| section.time))) {
-            Some(last) if last.clock.is_same(clock) => return,
+            Some(last) if last.clock.is_same(clock) => {
+                return log.moments.back_mut().expect("it is the last");
+            }
             Some(last) => last.open.clone(),
             None if log.open.is_empty() => self.no_sections.clone(),
             None => log.open.iter().map(|&(section, _)| section).collect(),
@@ -144,7 +182,15 @@ impl<'a> Timeline<'a> {
         while log.moments.get(1).is_some_and(|next| next.count <= floor) {
             log.moments.pop_front();
         }
-        log.moments.push_back(Moment { count, clock: clock.clone(), open });
+        if log.moments.len() >= 2 * log.swept + LEAST_SWEEP {
+            log.sweep();
+        }
+        log.moments.push_back_mut(Moment {
+            count,
+            clock: clock.clone(),
+            open,
+            pins: is_for_now.then(Rc::default),
+        })
     }
 
     fn acquire(&mut self, event: Event) {
@@ -156,8 +202,7 @@ impl<'a> Timeline<'a> {
         }
     }
 
-    /// Returns whether the section has a pin.
-    fn release(&mut self, event: Event) -> bool {
+    fn release(&mut self, event: Event) {
         let (open, claim) = (&mut self.threads[event.step.thread as usize].open, Claim::of(event.step));
         let at = open.iter().rposition(|(section, _)| section.claim == claim).expect("the survey checked it");
         let (section, is_pinned) = open.remove(at);
@@ -165,8 +210,8 @@ impl<'a> Timeline<'a> {
             let log = self.locks.get_mut(&claim.lock).expect("a pin makes a log");
             log.last_pinned = event.time;
             log.visits(section).back_mut().expect("a pin adds a visit").end = event.count + 1;
+            self.note(event.after(), true);
         }
-        is_pinned
     }
 
     /// The state at a pinned point.

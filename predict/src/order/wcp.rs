@@ -122,7 +122,7 @@ impl Order for WeakCausalOrder<'_> {
             _ if action.releases() => self.release(event),
             _ => {}
         }
-        let is_signal = action.writes() && self.survey.variables[operand as usize].is_read_quietly;
+        let is_signal = action.writes() && self.survey.variables[operand as usize].is_ever_quiet;
         if is_signal || action.releases() || action == Action::Fork {
             self.open[thread as usize].iter_mut().for_each(|section| section.is_divisible = true);
         }

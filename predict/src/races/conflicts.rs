@@ -7,8 +7,7 @@ use crate::walk::{Event, Point};
 use crate::{Action, Location};
 
 /// An access that no later one stands in for.
-#[derive(Clone, Copy)]
-pub(super) struct Record {
+pub(super) struct Record<E> {
     count: u32,
     pub location: Location,
     held: Lockset,
@@ -16,9 +15,10 @@ pub(super) struct Record {
     next: u32,
     thread: u16,
     is_write: bool,
+    pub evidence: E,
 }
 
-impl Record {
+impl<E> Record<E> {
     pub fn point(&self) -> Point {
         Point { thread: self.thread.into(), count: self.count }
     }
@@ -29,27 +29,28 @@ const NONE: u32 = 0;
 const MOST_VARIANTS: u32 = 4;
 
 /// The records of all variables, as linked lists in one table, since most have one or two.
-pub(super) struct Conflicts<'a> {
+pub(super) struct Conflicts<'a, E> {
     survey: &'a Survey,
     heads: Vec<u32>,
     /// A link is an index plus one.
-    records: Vec<Record>,
+    records: Vec<Record<E>>,
     free: Vec<u32>,
 }
 
-impl<'a> Conflicts<'a> {
-    pub fn new(survey: &'a Survey) -> Conflicts<'a> {
+impl<'a, E> Conflicts<'a, E> {
+    pub fn new(survey: &'a Survey) -> Self {
         Conflicts { survey, heads: vec![NONE; survey.variables.len()], records: Vec::new(), free: Vec::new() }
     }
 
-    /// Takes in a public access, and gives `found` some of its conflicts: at least one, if it has any.
+    /// Takes in an access, and gives `found` some of its conflicts: at least one, if it has any.
     #[inline]
     pub fn access(
         &mut self,
         event: Event,
         clock: &Clock,
         locksets: &mut Locksets,
-        mut found: impl FnMut(&Record),
+        evidence: impl FnOnce(&Clock) -> E,
+        mut found: impl FnMut(&Record<E>),
     ) {
         let Event { step, time, count } = event;
         let variable = &self.survey.variables[step.operand as usize];
@@ -64,11 +65,11 @@ impl<'a> Conflicts<'a> {
         let head = &mut self.heads[step.operand as usize];
         let (mut previous, mut link) = (NONE, *head);
         while link != NONE {
-            let record = self.records[link as usize - 1];
+            let record = &self.records[link as usize - 1];
             let is_ordered = u32::from(record.thread) == step.thread || clock.has_step(record.point());
             let conflicts = step.action.can_race() && (is_write || record.is_write);
             if conflicts && !is_ordered && !locksets.exclude(record.held, held) {
-                found(&record);
+                found(record);
             }
             // Whatever would race with the record then races with this access too.
             let mut is_replaced = is_kept && is_ordered && (is_write || !record.is_write);
@@ -80,16 +81,17 @@ impl<'a> Conflicts<'a> {
                     kept_locks = locksets.common(kept_locks, record.held);
                 }
             }
+            let next = record.next;
             if is_last || is_replaced || !record.is_write && time >= variable.last_write {
                 self.free.push(link);
                 match previous {
-                    NONE => *head = record.next,
-                    _ => self.records[previous as usize - 1].next = record.next,
+                    NONE => *head = next,
+                    _ => self.records[previous as usize - 1].next = next,
                 }
             } else {
                 previous = link;
             }
-            link = record.next;
+            link = next;
         }
         if is_kept {
             let record = Record {
@@ -99,12 +101,13 @@ impl<'a> Conflicts<'a> {
                 next: *head,
                 thread: step.thread as u16,
                 is_write,
+                evidence: evidence(clock),
             };
-            *head = self.free.pop().unwrap_or_else(|| {
-                self.records.push(record);
-                self.records.len() as u32
-            });
-            self.records[*head as usize - 1] = record;
+            *head = self.free.pop().unwrap_or(self.records.len() as u32 + 1);
+            match self.records.get_mut(*head as usize - 1) {
+                Some(free) => *free = record,
+                None => self.records.push(record),
+            }
         }
     }
 }

@@ -1,63 +1,78 @@
 //! The provers for which a race is a conflict that one order leaves open.
 
 use anyhow::Result;
-use rustc_hash::FxHashMap;
 
-use super::conflicts::Conflicts;
-use super::tally::{Pair, Tally};
+use super::conflicts::{Conflicts, Record};
+use super::tally::Tally;
 use crate::locks::Locksets;
-use crate::order::{Clocks, Edges, Order};
+use crate::order::{Clock, Clocks, Edges, Order, WeakCausalOrder};
 use crate::survey::Survey;
-use crate::walk::{Points, walk_while};
+use crate::walk::{Event, Filter};
 use crate::{Trace, Witness};
 
-pub(super) fn search(
+pub(super) fn lockset(trace: &dyn Trace, survey: &Survey, tally: &mut Tally) -> Result<()> {
+    search::<()>(trace, survey, survey.unguarded(), Clocks::new(survey, Edges::None), tally)
+}
+
+pub(super) fn plain(trace: &dyn Trace, survey: &Survey, tally: &mut Tally) -> Result<()> {
+    search::<()>(trace, survey, survey.unguarded(), Clocks::new(survey, Edges::Locks), tally)
+}
+
+pub(super) fn schedulable(trace: &dyn Trace, survey: &Survey, tally: &mut Tally) -> Result<()> {
+    search::<Clock>(trace, survey, survey.unguarded(), Clocks::new(survey, Edges::Both), tally)
+}
+
+pub(super) fn weak_causal(trace: &dyn Trace, survey: &Survey, tally: &mut Tally) -> Result<()> {
+    search::<()>(trace, survey, survey.shared(), WeakCausalOrder::new(survey), tally)
+}
+
+/// What a prover keeps with an access, to make a witness of.
+trait Evidence: Sized {
+    fn of(clock: &Clock) -> Self;
+    fn witness(earlier: &Record<Self>, later: Event, clock: &Clock) -> Option<Witness>;
+}
+
+impl Evidence for () {
+    fn of(_: &Clock) {}
+
+    fn witness(_: &Record<()>, _: Event, _: &Clock) -> Option<Witness> {
+        None
+    }
+}
+
+/// Under schedulable happens-before, the witness is all that precedes either access.
+impl Evidence for Clock {
+    fn of(clock: &Clock) -> Clock {
+        clock.clone()
+    }
+
+    fn witness(earlier: &Record<Clock>, later: Event, clock: &Clock) -> Option<Witness> {
+        let mut past = clock.clone();
+        past.join(&earlier.evidence.stamp(earlier.point()));
+        past.join(&clock.stamp(later.before()));
+        Some(Witness::in_order(past.counts().to_vec()))
+    }
+}
+
+fn search<E: Evidence>(
     trace: &dyn Trace,
     survey: &Survey,
+    filter: Filter,
     mut order: impl Order,
     tally: &mut Tally,
 ) -> Result<()> {
-    let (mut conflicts, mut locksets) = (Conflicts::new(survey), Locksets::default());
-    walk_while(trace, |event| {
-        if survey.is_public(event.step) {
-            if event.step.action.accesses() {
-                order.approach(event);
-                conflicts.access(event, order.clock(event.step.thread), &mut locksets, |earlier| {
-                    tally.add(earlier.point(), earlier.location, event, || None);
-                });
-            } else if !order.respects_locks()
-                && (event.step.action.acquires() || event.step.action.releases())
-            {
-                locksets.follow(event.step);
-            }
-            order.pass(event);
+    let (mut conflicts, mut locksets) = (Conflicts::<E>::new(survey), Locksets::default());
+    filter.walk_while(trace, |event @ Event { step, .. }| {
+        if step.action.accesses() {
+            order.approach(event);
+            let clock = order.clock(step.thread);
+            conflicts.access(event, clock, &mut locksets, E::of, |earlier| {
+                tally.add(earlier.point(), earlier.location, event, || E::witness(earlier, event, clock));
+            });
+        } else if !order.respects_locks() && (step.action.acquires() || step.action.releases()) {
+            locksets.follow(step);
         }
+        order.pass(event);
         Ok(true)
     })
-    .map(drop)
-}
-
-/// The witness of a race under schedulable happens-before is all that precedes either access.
-pub(super) fn add_witnesses(trace: &dyn Trace, survey: &Survey, pairs: &mut [Pair]) -> Result<()> {
-    let mut wanted = Points::default();
-    let total = pairs.iter().flat_map(|pair| pair.steps).filter(|&step| wanted.insert(step)).count();
-    if total == 0 {
-        return Ok(());
-    }
-    let (mut clocks, mut stamps) = (Clocks::new(survey, Edges::Both), FxHashMap::default());
-    walk_while(trace, |event| {
-        if wanted.contains(event.before()) {
-            stamps.insert(event.before(), clocks.clock(event.step.thread).stamp(event.before()));
-        }
-        if survey.is_public(event.step) {
-            clocks.pass(event);
-        }
-        Ok(stamps.len() < total)
-    })?;
-    for pair in pairs {
-        let mut clock = stamps[&pair.steps[0]].clock.clone();
-        pair.steps.iter().for_each(|step| clock.join(&stamps[step]));
-        pair.witness = Some(Witness::in_order(clock.counts().to_vec()));
-    }
-    Ok(())
 }

@@ -6,6 +6,7 @@ mod reversal;
 mod suspects;
 mod sync_preserving;
 mod tally;
+mod tracks;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -14,7 +15,7 @@ use anyhow::{Result, ensure};
 
 use self::suspects::Suspects;
 use self::tally::Tally;
-use crate::order::{Clocks, Edges, WeakCausalOrder};
+
 use crate::survey::Survey;
 use crate::witness::{self, Promise};
 use crate::{Sighting, Trace, Witness};
@@ -88,15 +89,10 @@ pub fn races(trace: &dyn Trace, prover: Prover, limits: Limits) -> Result<Races>
     let mut tally = Tally::new(limits.races);
     let mut gave_up = false;
     match prover {
-        Prover::Lockset => {
-            happens_before::search(trace, survey, Clocks::new(survey, Edges::None), &mut tally)?
-        }
-        Prover::Hb => happens_before::search(trace, survey, Clocks::new(survey, Edges::Locks), &mut tally)?,
-        Prover::Wcp => happens_before::search(trace, survey, WeakCausalOrder::new(survey), &mut tally)?,
-        Prover::Shb => {
-            happens_before::search(trace, survey, Clocks::new(survey, Edges::Both), &mut tally)?;
-            happens_before::add_witnesses(trace, survey, &mut tally.pairs)?;
-        }
+        Prover::Lockset => happens_before::lockset(trace, survey, &mut tally)?,
+        Prover::Hb => happens_before::plain(trace, survey, &mut tally)?,
+        Prover::Wcp => happens_before::weak_causal(trace, survey, &mut tally)?,
+        Prover::Shb => happens_before::schedulable(trace, survey, &mut tally)?,
         Prover::SyncP | Prover::Osr => {
             let suspects = Suspects::of(trace, survey)?;
             sync_preserving::search(trace, survey, &suspects, &mut tally)?;
@@ -118,8 +114,7 @@ pub fn races(trace: &dyn Trace, prover: Prover, limits: Limits) -> Result<Races>
 fn checked(trace: &dyn Trace, pairs: Vec<tally::Pair>) -> Result<Vec<Race>> {
     let promises =
         pairs.iter().filter_map(|pair| Some(Promise { witness: pair.witness.as_ref()?, steps: &pair.steps }));
-    witness::check(trace, promises)?;
-    let sightings = witness::sight(trace, pairs.iter().flat_map(|pair| pair.steps))?;
+    let sightings = witness::check(trace, promises, pairs.iter().flat_map(|pair| pair.steps))?;
     let race = |pair: tally::Pair| {
         let accesses = pair.steps.map(|step| sightings[&step].clone());
         let [one, other] = [accesses[0].step, accesses[1].step];

@@ -30,7 +30,7 @@ pub(super) fn search(
     deadline: Option<Instant>,
     tally: &mut Tally,
 ) -> Result<bool> {
-    if survey.lengths.iter().sum::<u32>() > MOST_STEPS {
+    if suspects.last == 0 || survey.lengths.iter().sum::<u32>() > MOST_STEPS {
         return Ok(suspects.last == 0);
     }
     let (mut timeline, mut locksets) = (Timeline::new(survey, &suspects.sources), Locksets::default());

@@ -7,7 +7,7 @@ use crate::Trace;
 use crate::locks::Locksets;
 use crate::order::{Clocks, Edges, Order};
 use crate::survey::Survey;
-use crate::walk::{Event, Points, walk_while};
+use crate::walk::{Event, Points};
 
 /// How many steps share one floor.
 const ERA: u32 = if cfg!(test) { 2 } else { 1 << 14 };
@@ -30,13 +30,10 @@ impl Suspects {
         let (mut clocks, mut conflicts) = (Clocks::new(survey, Edges::Reads), Conflicts::new(survey));
         let mut locksets = Locksets::default();
         let mut last_eras = vec![None; survey.threads];
-        walk_while(trace, |event @ Event { step, .. }| {
-            if !survey.is_public(step) {
-                return Ok(true);
-            }
+        survey.shared().walk_while(trace, |event @ Event { step, .. }| {
             if step.action.accesses() {
                 let (clock, mut is_suspect) = (clocks.clock(step.thread), false);
-                conflicts.access(event, clock, &mut locksets, |_| is_suspect = true);
+                conflicts.access(event, clock, &mut locksets, |_| (), |_| is_suspect = true);
                 if is_suspect {
                     suspects.accesses.insert(event.before());
                     (suspects.variables[step.operand as usize], suspects.last) = (event.time, event.time);
@@ -68,13 +65,10 @@ impl Suspects {
         event.time == self.variables[event.step.operand as usize]
     }
 
-    /// The floor from `time` on, if an era begins there.
-    #[inline]
-    pub fn new_floor(&self, time: u32) -> Option<&[u32]> {
-        if !time.is_multiple_of(ERA) {
-            return None;
-        }
-        Some(&self.floors.get(self.floors.partition_point(|(era, _)| *era < time / ERA))?.1)
+    /// The floor from `time` on, and the time until which there is no higher one.
+    pub fn floor(&self, time: u32) -> (&[u32], u32) {
+        let (era, floor) = &self.floors[self.floors.partition_point(|(era, _)| *era < time / ERA)];
+        (floor, era * ERA + (ERA - 1))
     }
 
     fn lower_floor(&mut self, suspect: Event, clock: &[u32]) {

@@ -2,63 +2,37 @@
 //!
 //! Two accesses race if the closure of what precedes them contains neither. Closures only grow, so an earlier
 //! access that has fallen into one is lost to that thread's later accesses too, and is tried once per thread.
-
-use std::collections::VecDeque;
+//!
+//! A first round keeps only the latest accesses of each track. Where one that it dropped could have mattered,
+//! a second round keeps them all.
 
 use anyhow::Result;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::suspects::Suspects;
 use super::tally::Tally;
-use crate::locks::{Lockset, Locksets};
-use crate::order::{Clock, Ideal, Timeline};
+use super::tracks::{Access, TrackKey, Tracks};
+use crate::locks::Locksets;
+use crate::order::{Clock, Ideal, Pin, Timeline};
 use crate::survey::Survey;
-use crate::walk::{Event, Point, walk_while};
-use crate::{Action, Location, Thread, Trace, Witness};
+use crate::walk::{Event, Point};
+use crate::{Action, Thread, Trace, Witness};
 
-/// How many tracks a thread has on one variable before its further locations share two.
-const MOST_TRACKS: usize = 32;
+/// How many accesses a track keeps in the first round.
+const FIRST_ROOM: usize = if cfg!(test) { 1 } else { 64 };
 
-#[derive(Clone, Copy)]
-struct Access {
-    count: u32,
-    location: Location,
-    held: Lockset,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct TrackKey {
-    thread: Thread,
-    is_write: bool,
-    location: Option<Location>,
-}
-
-/// The reads or the writes of one variable by one thread at one location.
-struct Track {
-    key: TrackKey,
-    accesses: VecDeque<Access>,
-    /// The stretch of the last access.
-    stretch: u32,
-    /// For each other thread, the count below which it can race with none of these.
-    cursors: FxHashMap<Thread, u32>,
-}
-
-/// A part of a thread in which it takes no lock and learns nothing. Of two like accesses in one stretch, the
-/// later races with whatever the earlier does.
-struct Stretch {
-    number: u32,
-    clock: Clock,
-}
-
-struct Search<'a> {
+struct Round<'a> {
+    room: usize,
     timeline: Timeline<'a>,
     locksets: Locksets,
-    stretches: Vec<Stretch>,
-    /// Each variable's tracks, sorted by key.
-    tracks: FxHashMap<u32, Vec<Track>>,
+    /// The number of each thread's stretch, and its clock there.
+    stretches: Vec<(u32, Clock)>,
+    variables: FxHashMap<u32, Tracks>,
     /// The closure of what preceded each thread's last suspect.
     closures: FxHashMap<Thread, Ideal>,
     trial: Ideal,
+    /// The variables that need more room.
+    unsettled: FxHashSet<u32>,
 }
 
 pub(super) fn search(
@@ -67,52 +41,76 @@ pub(super) fn search(
     suspects: &Suspects,
     tally: &mut Tally,
 ) -> Result<()> {
-    if suspects.last == 0 {
-        return Ok(());
+    if suspects.last > 0 {
+        let unsettled =
+            Round::new(survey, suspects, FIRST_ROOM).run(trace, survey, suspects, tally, |_| true)?;
+        if !unsettled.is_empty() {
+            let is_wanted = |variable| unsettled.contains(&variable);
+            Round::new(survey, suspects, usize::MAX).run(trace, survey, suspects, tally, is_wanted)?;
+        }
     }
-    let timeline = Timeline::new(survey, &suspects.sources);
-    let stretch = |thread| Stretch { number: 0, clock: timeline.clock(thread as Thread).clone() };
-    let mut search = Search {
-        stretches: (0..survey.threads).map(stretch).collect(),
-        timeline,
-        locksets: Locksets::default(),
-        tracks: FxHashMap::default(),
-        closures: FxHashMap::default(),
-        trial: Ideal::default(),
-    };
-    walk_while(trace, |event @ Event { step, .. }| {
-        if let Some(floor) = suspects.new_floor(event.time) {
-            search.timeline.floor.copy_from_slice(floor);
-        }
-        if suspects.concern(event) {
-            search.timeline.pin(event.before());
-            if suspects.accesses.contains(event.before()) {
-                search.examine(event, tally);
-            }
-            if suspects.is_last_of_variable(event) {
-                search.tracks.remove(&step.operand);
-            } else {
-                search.remember(event);
-            }
-        } else if (step.action.acquires() || step.action.releases()) && survey.is_public(step) {
-            search.locksets.follow(step);
-            search.stretches[step.thread as usize].number += u32::from(step.action.acquires());
-        }
-        search.timeline.pass(event);
-        Ok(event.time < suspects.last)
-    })
-    .map(drop)
+    Ok(())
 }
 
-impl Search<'_> {
+impl<'a> Round<'a> {
+    fn new(survey: &'a Survey, suspects: &'a Suspects, room: usize) -> Round<'a> {
+        Round {
+            room,
+            timeline: Timeline::new(survey, &suspects.sources),
+            locksets: Locksets::default(),
+            stretches: vec![(0, Clock::zero(0)); survey.threads],
+            variables: FxHashMap::default(),
+            closures: FxHashMap::default(),
+            trial: Ideal::default(),
+            unsettled: FxHashSet::default(),
+        }
+    }
+
+    fn run(
+        mut self,
+        trace: &dyn Trace,
+        survey: &Survey,
+        suspects: &Suspects,
+        tally: &mut Tally,
+        is_wanted: impl Fn(u32) -> bool,
+    ) -> Result<FxHashSet<u32>> {
+        let mut floor_lasts = 0;
+        survey.shared().walk_while(trace, |event @ Event { step, .. }| {
+            if event.time > floor_lasts {
+                let floor;
+                (floor, floor_lasts) = suspects.floor(event.time);
+                self.timeline.floor.copy_from_slice(floor);
+            }
+            if suspects.concern(event) && is_wanted(step.operand) {
+                let pin = self.timeline.pin_for_now(event.before());
+                if suspects.accesses.contains(event.before()) {
+                    self.examine(event, tally);
+                }
+                if suspects.is_last_of_variable(event) {
+                    self.variables.remove(&step.operand);
+                } else {
+                    self.remember(event, pin);
+                }
+            } else if step.action.acquires() || step.action.releases() {
+                self.locksets.follow(step);
+                self.stretches[step.thread as usize].0 += u32::from(step.action.acquires());
+            }
+            self.timeline.pass(event);
+            Ok(event.time < suspects.last)
+        })?;
+        Ok(self.unsettled)
+    }
+
     /// Looks for a race of `event` in each track.
     fn examine(&mut self, event: Event, tally: &mut Tally) {
-        let (step, timeline) = (event.step, &self.timeline);
-        let (clock, held) = (timeline.clock(step.thread).counts(), self.locksets.held_by(step.thread));
-        let own = self.closures.entry(step.thread).or_insert_with(|| Ideal::empty(clock.len()));
+        let (step, timeline, locksets) = (event.step, &self.timeline, &self.locksets);
+        let held = locksets.held_by(step.thread);
+        let own = self.closures.entry(step.thread).or_insert_with(|| Ideal::empty(timeline.floor.len()));
         own.reach(timeline, event.before());
         own.close(timeline);
-        for track in self.tracks.get_mut(&step.operand).into_iter().flatten() {
+        'tracks: for track in
+            self.variables.get_mut(&step.operand).into_iter().flat_map(|tracks| &mut tracks.0)
+        {
             let TrackKey { thread, is_write, .. } = track.key;
             let known = own.counts[thread as usize];
             let is_open = |last: &Access| last.count >= known && tally.wants(last.location, event);
@@ -125,62 +123,36 @@ impl Search<'_> {
             let cursor = track.cursors.entry(step.thread).or_default();
             *cursor = known.max(*cursor);
             self.trial.copy(own);
-            let mut next = track.accesses.partition_point(|access| access.count < *cursor);
-            while let Some(&access) = track.accesses.get(next) {
-                next += 1;
+            for access in
+                track.accesses.range(track.accesses.partition_point(|access| access.count < *cursor)..)
+            {
                 let earlier = Point { thread, count: access.count };
-                if !self.trial.has_step(earlier) && !self.locksets.exclude(access.held, held) {
+                if !self.trial.has_step(earlier) && !locksets.exclude(access.held, held) {
                     self.trial.reach(timeline, earlier);
                     if self.trial.close_until(timeline, |ideal| ideal.has_step(earlier)) {
                         let witness = || Some(Witness::in_order(self.trial.counts.clone()));
                         tally.add(earlier, access.location, event, witness);
-                        break;
+                        continue 'tracks;
                     }
                 }
                 *cursor = access.count + 1;
             }
+            if track.dropped.is_some_and(|(last, guards)| last >= known && !locksets.exclude(guards, held)) {
+                self.unsettled.insert(step.operand);
+            }
         }
     }
 
-    fn remember(&mut self, Event { step, count, .. }: Event) {
+    fn remember(&mut self, Event { step, count, .. }: Event, pin: Pin) {
         let (thread, location) = (step.thread, step.location);
-        let (stretch, clock) = (&mut self.stretches[thread as usize], self.timeline.clock(thread));
-        if !stretch.clock.is_same(clock) {
-            *stretch = Stretch { number: stretch.number + 1, clock: clock.clone() };
+        let ((stretch, known), clock) = (&mut self.stretches[thread as usize], self.timeline.clock(thread));
+        if !known.is_same(clock) {
+            (*stretch, *known) = (*stretch + 1, clock.clone());
         }
+        let access =
+            Access { count, location, held: self.locksets.held_by(thread), stretch: *stretch, _pin: pin };
         let key = TrackKey { thread, is_write: step.action == Action::Write, location: Some(location) };
-        let track = track_for(self.tracks.entry(step.operand).or_default(), key);
-        if std::mem::replace(&mut track.stretch, stretch.number) == stretch.number {
-            track.accesses.pop_back();
-        }
-        let floor = self.timeline.floor[thread as usize];
-        while track.accesses.pop_front_if(|access| access.count < floor).is_some() {}
-        if track.accesses.capacity() == 0 {
-            track.accesses.reserve_exact(1);
-        }
-        track.accesses.push_back(Access { count, location, held: self.locksets.held_by(thread) });
+        let track = self.variables.entry(step.operand).or_default().get(key);
+        track.push(access, self.timeline.floor[thread as usize], self.room, &mut self.locksets);
     }
-}
-
-fn track_for(tracks: &mut Vec<Track>, key: TrackKey) -> &mut Track {
-    let at = match tracks.binary_search_by_key(&key, |track| track.key) {
-        Ok(at) => at,
-        Err(at) => {
-            let first = tracks.partition_point(|track| track.key.thread < key.thread);
-            let is_full =
-                tracks.get(first + MOST_TRACKS - 1).is_some_and(|track| track.key.thread == key.thread);
-            if is_full && key.location.is_some() {
-                return track_for(tracks, TrackKey { location: None, ..key });
-            }
-            if tracks.is_empty() {
-                tracks.reserve_exact(1);
-            }
-            tracks.insert(
-                at,
-                Track { key, accesses: VecDeque::new(), stretch: 0, cursors: FxHashMap::default() },
-            );
-            at
-        }
-    };
-    &mut tracks[at]
 }

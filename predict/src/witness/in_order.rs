@@ -3,13 +3,16 @@
 //! Such a witness is a run if it has every step that one of its steps depends on, and if no thread takes a
 //! lock that another was left holding. Both are settled where a thread leaves the witness, not at each step.
 
+use std::cmp::Reverse;
+use std::hint::select_unpredictable;
+
 use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 
 use super::{Promise, rejection};
 use crate::locks::Claim;
-use crate::walk::{Event, Point, entry, walk_while};
-use crate::{Action, Step, Trace};
+use crate::walk::{Event, Point, entry};
+use crate::{Action, Step};
 
 #[derive(Default)]
 struct ThreadState<'a> {
@@ -22,47 +25,56 @@ struct ThreadState<'a> {
 }
 
 impl ThreadState<'_> {
+    #[inline]
     fn need(&mut self, point: Point) {
         let needed = entry(&mut self.needs, point.thread);
         *needed = point.count.max(*needed);
     }
 }
 
-struct Checker<'a> {
+pub(super) struct Checker<'a> {
     threads: Vec<ThreadState<'a>>,
-    writes: Vec<Option<Point>>,
+    /// The point after each variable's last write; the default needs nothing.
+    writes: Vec<Point>,
     /// For a claim that some witness leaves held, how far each other thread goes in any such witness.
     left_held: FxHashMap<Claim, Vec<u32>>,
     exits: usize,
 }
 
-pub(super) fn check(trace: &dyn Trace, promises: &[Promise]) -> Result<()> {
-    let Some(first) = promises.first() else { return Ok(()) };
-    let mut threads: Vec<_> = first.witness.counts.iter().map(|_| ThreadState::default()).collect();
-    for Promise { witness, steps } in promises {
-        for ((thread, state), &count) in (0..).zip(&mut threads).zip(&witness.counts) {
-            // A thread that is to make its first step must have been started.
-            if count > 0 || steps.iter().any(|step| step.thread == thread) {
-                state.exits.push((count, &witness.counts));
+impl<'a> Checker<'a> {
+    pub fn new(promises: &[Promise<'a>]) -> Checker<'a> {
+        let mut threads = Vec::<ThreadState>::new();
+        for Promise { witness, steps } in promises {
+            for (thread, &count) in (0..).zip(&witness.counts) {
+                let state = entry(&mut threads, thread);
+                // A thread that is to make its first step must have been started.
+                if count > 0 || steps.iter().any(|step| step.thread == thread) {
+                    state.exits.push((count, &witness.counts));
+                }
             }
         }
+        threads.iter_mut().for_each(|state| state.exits.sort_by_key(|&(count, _)| Reverse(count)));
+        let exits = threads.iter().map(|state| state.exits.len()).sum();
+        Checker { threads, writes: Vec::new(), left_held: FxHashMap::default(), exits }
     }
-    threads.iter_mut().for_each(|state| state.exits.sort_by_key(|&(count, _)| std::cmp::Reverse(count)));
-    let exits = threads.iter().map(|state| state.exits.len()).sum();
-    let mut checker = Checker { threads, writes: Vec::new(), left_held: FxHashMap::default(), exits };
-    walk_while(trace, |event| {
-        if event.count == 0 {
-            checker.leave(event.before())?;
-        }
-        checker.run(event)?;
-        checker.leave(event.after())?;
-        Ok(checker.exits > 0)
-    })?;
-    ensure!(checker.exits == 0, rejection("it is longer than the trace"));
-    Ok(())
-}
 
-impl Checker<'_> {
+    pub fn is_done(&self) -> bool {
+        self.exits == 0
+    }
+
+    #[inline]
+    pub fn check(&mut self, event: Event) -> Result<()> {
+        if event.count == 0 {
+            self.leave(event.before())?;
+        }
+        self.run(event)?;
+        let exits = &self.threads[event.step.thread as usize].exits;
+        if exits.last().is_some_and(|&(count, _)| count == event.count + 1) {
+            self.leave(event.after())?;
+        }
+        Ok(())
+    }
+
     #[inline]
     fn run(&mut self, event: Event) -> Result<()> {
         let Step { thread, action, operand, .. } = event.step;
@@ -71,12 +83,8 @@ impl Checker<'_> {
         match action {
             _ if action.accesses() => {
                 let write = entry(&mut self.writes, operand);
-                if let Some(write) = write.filter(|_| action.reads()) {
-                    state.need(write);
-                }
-                if action.writes() {
-                    *write = Some(event.after());
-                }
+                state.need(select_unpredictable(action.reads(), *write, Point::default()));
+                *write = select_unpredictable(action.writes(), event.after(), *write);
             }
             _ if action.acquires() => {
                 let claim = Claim::of(event.step);
@@ -101,7 +109,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[cold]
     fn leave(&mut self, point: Point) -> Result<()> {
         let state = &mut self.threads[point.thread as usize];
         while let Some((_, counts)) = state.exits.pop_if(|&mut (count, _)| count == point.count) {

@@ -9,10 +9,10 @@ mod sighting;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+pub(crate) use sighting::Sightings;
 pub use sighting::{Held, Sighting};
-pub(crate) use sighting::{Sightings, sight};
 
-use crate::walk::Point;
+use crate::walk::{Point, walk_while};
 use crate::{Thread, Trace};
 
 /// A run that keeps each thread's order and every lock, and in which each read sees the same write.
@@ -46,16 +46,31 @@ pub(crate) struct Promise<'a> {
     pub steps: &'a [Point],
 }
 
-/// Fails unless every promise is kept. One pass serves all the witnesses that keep the trace's order.
-pub(crate) fn check<'a>(trace: &dyn Trace, promises: impl Iterator<Item = Promise<'a>>) -> Result<()> {
+/// Fails unless every promise is kept, and looks up `wanted`. That takes one pass, unless a witness is reordered.
+pub(crate) fn check<'a>(
+    trace: &dyn Trace,
+    promises: impl Iterator<Item = Promise<'a>>,
+    wanted: impl Iterator<Item = Point>,
+) -> Result<Sightings> {
     let (in_order, reordered): (Vec<_>, Vec<_>) =
         promises.partition(|promise| promise.witness.reordered.is_empty());
     for Promise { witness, steps } in in_order.iter().chain(&reordered) {
         let stops_there = steps.iter().all(|step| witness.counts[step.thread as usize] == step.count);
         ensure!(stops_there, rejection("it does not stop at its steps"));
     }
-    in_order::check(trace, &in_order)?;
-    reordered::check(trace, &reordered)
+    reordered::check(trace, &reordered)?;
+    let (mut checker, mut lookout) = (in_order::Checker::new(&in_order), sighting::Lookout::new(wanted));
+    if !lookout.is_done() {
+        walk_while(trace, |event| {
+            lookout.watch(event);
+            if !checker.is_done() {
+                checker.check(event)?;
+            }
+            Ok(!(checker.is_done() && lookout.is_done()))
+        })?;
+    }
+    ensure!(checker.is_done() && lookout.is_done(), rejection("it is longer than the trace"));
+    Ok(lookout.sightings)
 }
 
 pub(crate) fn rejection(reason: &str) -> String {
@@ -77,8 +92,8 @@ mod tests {
         let reordered = turns.iter().map(|&(thread, steps)| Turn { thread, steps }).collect();
         let witness = Witness { counts: counts.into(), reordered };
         let steps = [Point { thread: 1, count: counts[1] }];
-        match check(&trace, [Promise { witness: &witness, steps: &steps }].into_iter()) {
-            Ok(()) => "ok".into(),
+        match check(&trace, [Promise { witness: &witness, steps: &steps }].into_iter(), steps.into_iter()) {
+            Ok(_) => "ok".into(),
             Err(error) => error.to_string().rsplit(": ").next().unwrap().into(),
         }
     }

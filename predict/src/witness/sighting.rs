@@ -1,12 +1,10 @@
 //! Looks up the steps of findings, of which the provers keep only the thread and the count.
 
-use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 
-use super::rejection;
+use crate::Step;
 use crate::locks::Claim;
-use crate::walk::{Point, Points, entry, walk_while};
-use crate::{Step, Trace};
+use crate::walk::{Event, Point, Points, entry};
 
 /// A step of a finding.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,25 +32,36 @@ pub struct Held {
 
 pub(crate) type Sightings = FxHashMap<Point, Sighting>;
 
-pub(crate) fn sight(trace: &dyn Trace, steps: impl Iterator<Item = Point>) -> Result<Sightings> {
-    let mut wanted = Points::default();
-    let total = steps.filter(|&step| wanted.insert(step)).count();
-    let (mut sightings, mut holdings) = (Sightings::default(), Vec::<Vec<Held>>::new());
-    if total > 0 {
-        walk_while(trace, |event| {
-            let (step, count, index) = (event.step, event.count, u64::from(event.time - 1));
-            let held = entry(&mut holdings, step.thread);
-            if wanted.contains(event.before()) {
-                sightings.insert(event.before(), Sighting { index, count, step, held: held.clone() });
-            }
-            if step.action.acquires() {
-                held.push(Held { index, count, step });
-            } else if step.action.releases() {
-                held.retain(|held| Claim::of(held.step) != Claim::of(step));
-            }
-            Ok(sightings.len() < total)
-        })?;
+/// Watches a trace for some steps.
+#[derive(Default)]
+pub(super) struct Lookout {
+    wanted: Points,
+    total: usize,
+    holdings: Vec<Vec<Held>>,
+    pub sightings: Sightings,
+}
+
+impl Lookout {
+    pub fn new(steps: impl Iterator<Item = Point>) -> Lookout {
+        let mut wanted = Points::default();
+        let total = steps.filter(|&step| wanted.insert(step)).count();
+        Lookout { wanted, total, ..Lookout::default() }
     }
-    ensure!(sightings.len() == total, rejection("a step is not in the trace"));
-    Ok(sightings)
+
+    pub fn is_done(&self) -> bool {
+        self.sightings.len() == self.total
+    }
+
+    #[inline]
+    pub fn watch(&mut self, event @ Event { step, count, time }: Event) {
+        let (held, index) = (entry(&mut self.holdings, step.thread), u64::from(time - 1));
+        if self.wanted.contains(event.before()) {
+            self.sightings.insert(event.before(), Sighting { index, count, step, held: held.clone() });
+        }
+        if step.action.acquires() {
+            held.push(Held { index, count, step });
+        } else if step.action.releases() {
+            held.retain(|held| Claim::of(held.step) != Claim::of(step));
+        }
+    }
 }
