@@ -43,6 +43,7 @@ struct Users(u16);
 impl Users {
     const MANY: Users = Users(u16::MAX);
 
+    #[inline]
     fn add(&mut self, thread: Thread) {
         let only = Users(thread as u16 + 1);
         *self = select_unpredictable((self.0 == 0) | (*self == only), only, Users::MANY);

@@ -1,6 +1,8 @@
 //! Times a prover on a generated trace that is never stored, or prints that trace in the STD format.
 //!
 //!     cargo run --release -p wiretap-predict --example scale -- SHAPE STEPS syncp|shb|hb|wcp|osr|deadlocks|std
+//!
+//! The shape `read` takes the path of an STD file in place of the steps.
 
 mod shapes;
 
@@ -8,6 +10,7 @@ use std::cell::Cell;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result, bail};
+use wiretap_predict::formats::{RapidFormat, RapidRun};
 use wiretap_predict::{Action, Limits, Prover, Step, Trace, deadlocks, races};
 
 use shapes::{SHAPES, Shape};
@@ -29,19 +32,24 @@ impl Trace for Generated {
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [shape, steps, task] = &arguments[..] else { bail!("usage: scale SHAPE STEPS TASK") };
+    if shape == "read" {
+        return run(&RapidRun::read(std::fs::File::open(steps)?, RapidFormat::Std)?, task);
+    }
     let &(_, shape) = SHAPES.iter().find(|(name, _)| name == shape).context("no such shape")?;
     let trace = Generated { shape, steps: steps.parse::<f64>()? as u64, scans: Cell::new(0) };
-    let prover = match task.as_str() {
-        "std" => return print(&trace),
+    run(&trace, task)?;
+    eprintln!("{} scans", trace.scans.get());
+    Ok(())
+}
+
+fn run(trace: &dyn Trace, task: &str) -> Result<()> {
+    let prover = match task {
+        "std" => return print(trace),
         "generate" => return trace.scan(&mut |steps| _ = std::hint::black_box(steps)),
         "deadlocks" => {
-            let found = deadlocks(&trace, Limits::default())?;
-            let (predicted, undecided, scans) =
-                (found.deadlocks.len(), found.undecided.len(), trace.scans.get());
-            println!(
-                "{predicted} deadlocks, {undecided} undecided, limit at {:?}, {scans} scans",
-                found.gave_up_at
-            );
+            let found = deadlocks(trace, Limits::default())?;
+            let (predicted, undecided) = (found.deadlocks.len(), found.undecided.len());
+            println!("{predicted} deadlocks, {undecided} undecided, limit at {:?}", found.gave_up_at);
             return Ok(());
         }
         "syncp" => Prover::SyncP,
@@ -51,8 +59,8 @@ fn main() -> Result<()> {
         "osr" => Prover::Osr,
         _ => bail!("no such task"),
     };
-    let found = races(&trace, prover, Limits::default())?;
-    println!("{} races, {} racy events, {} scans", found.races.len(), found.racy_events, trace.scans.get());
+    let found = races(trace, prover, Limits::default())?;
+    println!("{} races, {} racy events", found.races.len(), found.racy_events);
     Ok(())
 }
 

@@ -42,7 +42,7 @@ impl<K: Copy + Eq + Hash> Numbering<K> {
 
 /// A name in two words, which are quick to hash and compare: its bytes and its length, or else a number.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Packed([u64; 2]);
+struct Packed(u64, u64);
 
 const LONGEST_PACKED: usize = 15;
 const IS_LONG: u64 = u64::MAX;
@@ -57,7 +57,7 @@ pub(super) struct Names {
 
 impl Names {
     /// The number of the name that is the first `length` bytes of `text`. More text makes it quicker.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, text: &[u8], length: usize) -> u32 {
         let key = self.key(text, length).unwrap_or_else(|| self.add_long(&text[..length]));
         self.packed.number(key)
@@ -69,26 +69,23 @@ impl Names {
 
     pub fn name(&self, number: u32) -> String {
         match self.packed.key(number) {
-            Packed([number, IS_LONG]) => String::from_utf8_lossy(&self.long_names[number as usize]).into(),
-            Packed(words) => {
-                let bytes = words.map(u64::to_le_bytes).concat();
+            Packed(number, IS_LONG) => String::from_utf8_lossy(&self.long_names[number as usize]).into(),
+            Packed(low, high) => {
+                let bytes = [low, high].map(u64::to_le_bytes).concat();
                 String::from_utf8_lossy(&bytes[..bytes[LONGEST_PACKED].into()]).into()
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn key(&self, text: &[u8], length: usize) -> Option<Packed> {
         if length > LONGEST_PACKED {
-            return Some(Packed([*self.long.get(&text[..length])?, IS_LONG]));
+            return Some(Packed(*self.long.get(&text[..length])?, IS_LONG));
         }
-        let bytes = text
-            .first_chunk()
-            .copied()
-            .unwrap_or_else(|| std::array::from_fn(|at| text.get(at).copied().unwrap_or_default()));
+        let bytes = text.first_chunk().copied().unwrap_or_else(|| padded(text));
         let bits =
             u128::from_le_bytes(bytes) & ((1 << (8 * length)) - 1) | (length as u128) << (8 * LONGEST_PACKED);
-        Some(Packed([bits as u64, (bits >> 64) as u64]))
+        Some(Packed(bits as u64, (bits >> 64) as u64))
     }
 
     #[cold]
@@ -96,6 +93,11 @@ impl Names {
         let number = self.long_names.len() as u64;
         self.long.insert(name.into(), number);
         self.long_names.push(name.into());
-        Packed([number, IS_LONG])
+        Packed(number, IS_LONG)
     }
+}
+
+#[cold]
+fn padded(text: &[u8]) -> [u8; 16] {
+    std::array::from_fn(|at| text.get(at).copied().unwrap_or_default())
 }

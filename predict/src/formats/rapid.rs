@@ -52,7 +52,7 @@ pub struct RapidRun {
 
 impl RapidRun {
     /// Reads `source` to its end.
-    pub fn read(source: impl Read, format: RapidFormat) -> Result<RapidRun> {
+    pub fn read(source: impl Read + Send, format: RapidFormat) -> Result<RapidRun> {
         let mut reading = Reading::default();
         match format {
             RapidFormat::Std => std_text::read(source, &mut reading)?,

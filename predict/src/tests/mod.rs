@@ -9,6 +9,7 @@ use proptest::test_runner::RngSeed;
 
 use self::machine::{Ring, conflict, explore, is_structural, last_write};
 use crate::Action::{self, *};
+use crate::formats::{RapidFormat, RapidRun};
 use crate::locks::Claim;
 use crate::{Deadlock, Limits, Prover, Step, Thread, deadlocks, races};
 
@@ -62,6 +63,8 @@ const WITH_DEADLOCKS: &[Action] = &[
     Join,
     Block,
 ];
+
+const LOOSE: &[&str] = &["r", "w", "acq", "acq", "rel", "req", "wait", "fork", "join"];
 
 /// Traces in which threads take turns of a few steps, and skip the steps that they cannot make.
 fn traces(actions: &'static [Action]) -> impl Strategy<Value = Vec<Step>> {
@@ -172,6 +175,21 @@ fn seeded() -> ProptestConfig {
 
 proptest! {
     #![proptest_config(seeded())]
+
+    #[test]
+    fn whatever_is_read_from_loose_text_is_a_sound_trace(
+        lines in prop::collection::vec((0..3u8, prop::sample::select(LOOSE), 0..3u8), 0..14)
+    ) {
+        let text: String = lines.iter().map(|(thread, word, operand)| format!("{thread}|{word}({operand})|0\n")).collect();
+        // Lines that the reader refuses are left out.
+        let read = |text: &str| RapidRun::read(text.as_bytes(), RapidFormat::Std);
+        let text = text.split_inclusive('\n').fold(String::new(), |kept, line| {
+            Some(kept.clone() + line).filter(|longer| read(longer).is_ok()).unwrap_or(kept)
+        });
+        let run = read(&text).unwrap();
+        prop_assert!(races(&run, Prover::Osr, Limits::default()).is_ok(), "{}", text);
+        prop_assert!(deadlocks(&run, Limits::default()).is_ok(), "{}", text);
+    }
 
     #[test]
     fn syncp_finds_exactly_the_sync_preserving_races(trace in traces(WITH_RACES)) {

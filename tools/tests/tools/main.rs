@@ -7,6 +7,7 @@ mod launching;
 mod memory;
 mod monitors;
 mod original;
+mod prediction;
 mod program;
 mod questions;
 mod reading;

@@ -18,7 +18,7 @@ pub fn encode(run: &[(i32, Operation)]) -> Vec<u8> {
 }
 
 /// An output folder in which every event happened at the instruction 0.
-fn folder_with(run: &[(i32, Operation)]) -> Sandbox {
+pub fn folder_with(run: &[(i32, Operation)]) -> Sandbox {
     let sandbox = Sandbox::new();
     let write =
         |name: &str, bytes: &[u8]| fs::write(sandbox.root.join("_wiretap").join(name), bytes).unwrap();
