@@ -47,11 +47,12 @@ impl OriginalRun {
                 }
                 event => event?,
             };
+            let thread = numbers.threads.number(event.thread);
             let Some((operation, operand)) = numbers.operation(event) else { continue };
             let id = instructions.as_mut().map(|streams| streams.of(&event)).transpose()?.flatten();
             let id = id.filter(|&id| id >= 0).unwrap_or_else(|| stand_in(event));
             let location = first_ids.get(id as usize).copied().unwrap_or(id).cast_unsigned();
-            let thread = numbers.threads.number(event.thread);
+
             let mut add = |operation| tidy.add(thread, operation, operand, location, index);
             // The original logs the acquire that ends a wait before the wait begins.
             add(operation)
