@@ -52,4 +52,4 @@ pub use flow::effect::effect;
 pub use instruction::{Instruction, index_at};
 pub use lines::Lines;
 pub use rewrite::{Rewriter, Splice};
-pub use utf8::decode_utf8;
+pub use utf8::{decode_utf8, utf16_units};

@@ -10,13 +10,18 @@ pub fn decode_utf8(modified: &[u8]) -> Cow<'_, str> {
     if let Ok(text) = str::from_utf8(modified) {
         return Cow::Borrowed(text);
     }
-    let mut rest = modified;
-    let units = iter::from_fn(|| {
-        let (unit, length) = first_unit(rest)?;
-        rest = &rest[length..];
+    char::decode_utf16(utf16_units(modified))
+        .map(|decoded| decoded.unwrap_or(REPLACEMENT_CHARACTER))
+        .collect()
+}
+
+/// The `char`s of the Java string that `modified` encodes.
+pub fn utf16_units(mut modified: &[u8]) -> impl Iterator<Item = u16> {
+    iter::from_fn(move || {
+        let (unit, length) = first_unit(modified)?;
+        modified = &modified[length..];
         Some(unit)
-    });
-    char::decode_utf16(units).map(|decoded| decoded.unwrap_or(REPLACEMENT_CHARACTER)).collect()
+    })
 }
 
 /// The first UTF-16 unit, and how many bytes encode it.

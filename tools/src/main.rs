@@ -51,6 +51,10 @@ enum Command {
     Export(export::Arguments),
     Merge(merge::Arguments),
     Diff(diff::Arguments),
+    Verify(commands::verify::Arguments),
+    PrintCfg(commands::verify::GraphArguments),
+    Bench(commands::verify::BenchArguments),
+    Jip(commands::verify::JipArguments),
     Completions(completions::Arguments),
     Man(man::Arguments),
     AgentPath(agent_path::Arguments),
@@ -88,6 +92,10 @@ fn main() -> ExitCode {
         Command::Export(arguments) => export::run(arguments),
         Command::Merge(arguments) => merge::run(arguments),
         Command::Diff(arguments) => diff::run(arguments),
+        Command::Verify(arguments) => commands::verify::run(arguments),
+        Command::PrintCfg(arguments) => commands::verify::print_cfg(arguments),
+        Command::Bench(arguments) => commands::verify::bench(arguments),
+        Command::Jip(arguments) => commands::verify::jip(arguments),
         Command::Completions(arguments) => completions::run(arguments, Cli::command()),
         Command::Man(arguments) => man::run(arguments, Cli::command()),
         Command::AgentPath(arguments) => agent_path::run(arguments),
@@ -98,6 +106,7 @@ fn main() -> ExitCode {
         Err(error) if error.downcast_ref().is_some_and(console::is_reader_gone) => Status::Clean.into(),
         Err(error) => {
             console::tell(format_args!("{error:#}"));
+            commands::verify::quote(&error);
             if error.is::<expansion::NotRecorded>() { Status::Undecided } else { failure }.into()
         }
     }

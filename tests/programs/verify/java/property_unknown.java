@@ -1,0 +1,6 @@
+// The JVM's own state is not modelled.
+class Main {
+    public static void main(String[] args) {
+        assert System.getProperty("java.version") == null;
+    }
+}

@@ -1,0 +1,6 @@
+// Threads are not modelled.
+class Main {
+    public static void main(String[] args) {
+        new Thread(() -> { assert false; }).start();
+    }
+}
