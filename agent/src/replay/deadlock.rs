@@ -74,13 +74,19 @@ fn need(env: Env, token: &Token, thread: ThreadId, strand: &Strand) -> Option<Ne
     Some(Need { thread, other, what })
 }
 
+/// The thread that has an explicit lock, or the first of those that share it.
 fn lock_owner<'e>(env: Env<'e>, lock: Object) -> Option<Object<'e>> {
     let jvmti = agent().jvmti;
-    let mut classes =
-        std::iter::successors(Some(env.class_of(lock)), |&class| jvmti.superclass_of(env, class));
-    let ownable = classes
-        .find(|&class| jvmti.class_name(class) == "java/util/concurrent/locks/AbstractOwnableSynchronizer")?;
-    env.field::<Global>(ownable, c"exclusiveOwnerThread", c"Ljava/lang/Thread;")?.get(env, lock)
+    let thread_in = |owner: &str, field| {
+        let mut classes =
+            std::iter::successors(Some(env.class_of(lock)), |&class| jvmti.superclass_of(env, class));
+        let class = classes.find(|&class| {
+            jvmti.class_name(class).strip_prefix("java/util/concurrent/locks/") == Some(owner)
+        })?;
+        env.field::<Global>(class, field, c"Ljava/lang/Thread;")?.get(env, lock)
+    };
+    thread_in("AbstractOwnableSynchronizer", c"exclusiveOwnerThread")
+        .or_else(|| thread_in("ReentrantReadWriteLock$Sync", c"firstReader"))
 }
 
 /// Whether no thread can ever run again. `is_holder_stuck` says so of the one that has the token.

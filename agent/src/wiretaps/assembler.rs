@@ -77,6 +77,8 @@ pub enum Probe {
     Attempted,
     UsesClass,
     Sighted,
+    HandleBase,
+    HandleOffset,
     Trap,
 }
 
@@ -179,6 +181,8 @@ impl Probe {
             Probe::Attempted => ("attempted", &["Z", OBJECT, OBJECT, "II"], "V"),
             Probe::UsesClass => ("usesClass", &["I"], "V"),
             Probe::Trap => ("trap", &[OBJECT, "II"], "V"),
+            Probe::HandleBase => ("handleBase", &[OBJECT, "I"], "V"),
+            Probe::HandleOffset => ("handleOffset", &["JI"], "V"),
             Probe::Sighted => ("sighted", &[OBJECT, "Z"], "V"),
         };
         (name, ["(", &parameters.concat(), ")", result].concat())

@@ -23,7 +23,7 @@ pub fn lists(list: &str, name: &[u8]) -> bool {
     list.split(' ').any(|listed| listed.as_bytes() == name)
 }
 
-/// What a method of `Unsafe` does to the place that its first two arguments name.
+/// What a method of `Unsafe` does to the place that it is given: a base and an offset, or an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum RawAccess {
     Read,
@@ -35,7 +35,9 @@ enum RawAccess {
 impl RawAccess {
     fn of(called: MemberRef) -> Option<RawAccess> {
         let is_unsafe = matches!(called.owner, b"sun/misc/Unsafe" | b"jdk/internal/misc/Unsafe");
-        if !is_unsafe || !called.descriptor.starts_with(b"(Ljava/lang/Object;J") {
+        let names_a_place =
+            [&b"(Ljava/lang/Object;J"[..], b"(J"].iter().any(|it| called.descriptor.starts_with(it));
+        if !is_unsafe || !names_a_place {
             return None;
         }
         use RawAccess::*;
@@ -93,7 +95,10 @@ impl MethodTap<'_, '_, '_, '_> {
                     RawAccess::Write => (&[], Kind::RawWrite, Probe::Raw),
                     RawAccess::Attempt => (&[DUP], Kind::RawRead, Probe::RawAttempt),
                 };
-                let operands = [result, &self.reload(&spilled, [0, 1])].concat();
+                let operands = match called.descriptor.starts_with(b"(J") {
+                    true => [result, &[ACONST_NULL], &self.reload(&spilled, [0])].concat(),
+                    false => [result, &self.reload(&spilled, [0, 1])].concat(),
+                };
                 after.extend(self.probe(instruction, &operands, kind, probe)?);
             }
             if copies {

@@ -84,14 +84,32 @@ const SCRIPTS: &[(&str, &str, Script)] = &[
       jdk/internal/vm/ThreadContainers$RootContainer$CountingRootContainer", "add onExit onStart remove", HUSHED),
 ];
 
-/// Whether one of the JDK's classes has methods with roles, apart from its initialiser.
-pub fn has_roles(class: &[u8]) -> bool {
-    SCRIPTS.iter().any(|(classes, ..)| lists(classes, class))
+/// In these, each method that uses a map keeps one of the JVM's caches, and is hushed.
+const CACHE_KEEPERS: [&[u8]; 5] = [
+    b"java/lang/WeakPairMap",
+    b"java/lang/invoke/",
+    b"java/lang/reflect/",
+    b"jdk/internal/loader/AbstractClassLoaderValue",
+    b"jdk/internal/util/ReferencedKey",
+];
+
+/// A field's method handle, and with it reflection, gets its place from these methods. The code that uses the place
+/// is spun by the JDK and cannot have probes.
+const FIELD_HANDLES: (&[u8], &str) =
+    (b"java/lang/invoke/DirectMethodHandle", "checkBase fieldOffset staticBase staticOffset");
+
+fn keeps_caches(class: &[u8]) -> bool {
+    CACHE_KEEPERS.iter().any(|start| class.starts_with(start)) && !class.ends_with(b"$Holder")
 }
 
-/// Whether a method of the JDK has roles.
+/// Whether one of the JDK's classes may have methods with roles, apart from its initialiser.
+pub fn has_roles(class: &[u8]) -> bool {
+    keeps_caches(class) || SCRIPTS.iter().any(|(classes, ..)| lists(classes, class))
+}
+
+/// Whether a method of the JDK may have roles.
 pub fn has_role(class: &[u8], method: &[u8]) -> bool {
-    script_in_jdk(class, method).is_some()
+    keeps_caches(class) || script_in_jdk(class, method).is_some()
 }
 
 fn script_in_jdk(class: &[u8], method: &[u8]) -> Option<Script> {
@@ -117,8 +135,20 @@ impl MethodTap<'_, '_, '_, '_> {
             return Ok(roles);
         }
         let script = match name {
+            _ if class == FIELD_HANDLES.0 && lists(FIELD_HANDLES.1, name) => {
+                let site = self.site(None, Operation::Monitor);
+                let (copy, probe) = if name.ends_with(b"Base") {
+                    (DUP, Probe::HandleBase)
+                } else {
+                    (DUP2, Probe::HandleOffset)
+                };
+                let tag = self.tag(Kind::RawWrite, site);
+                roles.on_return.extend(self.class.assembler.begin(&[copy]).int(tag).call(probe)?);
+                return Ok(roles);
+            }
             _ if self.class.plan.is_jdk => match script_in_jdk(class, name) {
                 Some(script) => script,
+                None if keeps_caches(class) && name != b"<init>" && self.uses_a_map() => HUSHED,
                 None => return Ok(roles),
             },
             b"<clinit>" => Script { object: OwnClass, on_return: &[InitialiseClass], ..SILENT },
@@ -144,6 +174,14 @@ impl MethodTap<'_, '_, '_, '_> {
             }
         }
         Ok(roles)
+    }
+
+    fn uses_a_map(&self) -> bool {
+        let calls =
+            self.instructions.iter().filter(|it| matches!(it.opcode, INVOKEVIRTUAL | INVOKEINTERFACE));
+        let mut owners =
+            calls.filter_map(|call| Some(self.class.file.pool.member_ref(call.constant()).ok()?.owner));
+        owners.any(|owner| owner.starts_with(b"java/util/") && owner.ends_with(b"Map"))
     }
 
     fn role(&mut self, role: Role, object: Operand, site: SiteId, code: &mut Vec<u8>) -> Result<()> {

@@ -75,10 +75,10 @@ public class NearMisses {
             () -> { Runnable second = () -> ThreadLocalRandom.current().nextInt(); second.run(); linked = 2; });
 
         ExecutorService pool = Executors.newFixedThreadPool(2);
-        pool.execute(() -> pooled = 1);
-        pool.execute(() -> pooled = 2);
+        Future<?> task = pool.submit(() -> pooled = 1);
+        pool.submit(() -> pooled = 2).get();
+        task.get();
         pool.shutdown();
-        pool.awaitTermination(1, TimeUnit.MINUTES);
 
         apart(() -> { for (int i = 0; i < 100_000; i++) looped = i; afterLoop = 1; }, () -> afterLoop = looped);
         Derived derived = new Derived();

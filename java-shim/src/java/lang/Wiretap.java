@@ -358,6 +358,16 @@ public final class Wiretap {
   }
 
   @DontInline @Hidden
+  public static void handleBase(Object base, int tag) {
+    if (Thread.currentThread() == holder) WiretapPlaces.recordPart(base, 0, tag);
+  }
+
+  @DontInline @Hidden
+  public static void handleOffset(long offset, int tag) {
+    if (Thread.currentThread() == holder) WiretapPlaces.recordPart(null, offset, tag);
+  }
+
+  @DontInline @Hidden
   public static void synchronise(Object object, Object other, int role, int tag) {
     recordReference(tag, 3, object, other, role);
   }

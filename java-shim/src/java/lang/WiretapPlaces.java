@@ -5,7 +5,7 @@ import wiretap.jdk.Hidden;
 /**
  * Records an access by {@code Unsafe} under the name that bytecode would give its place.
  *
- * <p>Only the thread whose turn it is gets past the first line, so the cache needs no lock.
+ * <p>Only the thread whose turn it is records, so the state here needs no lock.
  */
 final class WiretapPlaces {
   private static final int OFFSET_BITS = 20;
@@ -14,7 +14,21 @@ final class WiretapPlaces {
   private static final long[] QUESTIONS = new long[1024];
   private static final long[] ANSWERS = new long[QUESTIONS.length];
 
+  private static Object pendingBase;
+  private static long pendingOffset;
+
   private WiretapPlaces() {}
+
+  /** Takes a field's base or its offset, in either order, and records the access once it has both. */
+  @Hidden
+  static void recordPart(Object base, long offset, int tag) {
+    if (base != null) pendingBase = base;
+    else pendingOffset = offset;
+    if (pendingBase == null || pendingOffset == 0) return;
+    record(pendingBase, pendingOffset, tag);
+    pendingBase = null;
+    pendingOffset = 0;
+  }
 
   @Hidden
   static void record(Object base, long offset, int tag) {
