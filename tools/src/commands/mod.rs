@@ -13,6 +13,7 @@ pub mod man;
 pub mod merge;
 pub mod parse;
 pub mod predict;
+pub mod protocols;
 pub mod record;
 pub mod replay;
 pub mod report;

@@ -28,8 +28,15 @@ struct Entry {
     run: fn(&Subject) -> Result<Found>,
 }
 
-const ANALYSES: &[Entry] =
-    &[Entry { name: "bugs", title: "Races and deadlocks", flags: "", run: super::bugs::findings }];
+const ANALYSES: &[Entry] = &[
+    Entry { name: "bugs", title: "Races and deadlocks", flags: "", run: super::bugs::findings },
+    Entry {
+        name: "protocols",
+        title: "Object protocols",
+        flags: "--history ",
+        run: super::protocols::findings,
+    },
+];
 
 const NONE: &str = "none";
 

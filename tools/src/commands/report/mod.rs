@@ -1,5 +1,6 @@
 mod analyses;
 mod bugs;
+mod protocols;
 
 use std::fmt;
 use std::fs::{self, File};

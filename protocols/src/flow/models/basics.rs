@@ -1,0 +1,293 @@
+//! Models of `java.lang`: objects, strings, boxes, enums, arrays, threads and the end of the program.
+
+use wiretap_bytecode::{Constant, decode_utf8};
+use wiretap_classpath::{Method, Origin};
+
+use super::{Modelled, is_kotlin_check};
+use crate::flow::body::{Call, Op};
+use crate::flow::machine::{End, Ends, Machine, Result, just};
+use crate::flow::notes::callbacks;
+use crate::flow::object::{Birth, Key, Object, Type, Value};
+use crate::flow::range::Range;
+use crate::flow::state::State;
+use crate::flow::types::Verdict;
+
+const TO_STRING: [&[u8]; 3] = [b"java/lang/Object", b"toString", b"()Ljava/lang/String;"];
+const RUN: [&[u8]; 3] = [b"java/lang/Runnable", b"run", b"()V"];
+const CALL: [&[u8]; 3] = [b"java/util/concurrent/Callable", b"call", b"()Ljava/lang/Object;"];
+
+impl Machine<'_> {
+    pub fn basic(
+        &mut self,
+        mut state: State,
+        call: &Call,
+        target: Option<Method>,
+        arguments: &[Value],
+    ) -> Result<Modelled> {
+        let owner = target.map_or(call.named.owner, |method| method.class.name());
+        let (class, name) = (owner.strip_prefix(b"java/lang/").unwrap_or(owner), call.named.name);
+        let values: Vec<_> = arguments.iter().map(|&value| state.resolve(value)).collect();
+        let result = call.signature.result;
+        let value = match (class, name, &values[..]) {
+            (b"Enum", b"<init>", &[constant, name, ordinal]) => {
+                state.set(constant, Key::Name, name);
+                state.set(constant, Key::Ordinal, ordinal);
+                Value::Any
+            }
+            (b"Enum", b"ordinal", &[constant]) => state.listed(constant, Key::Ordinal).unwrap_or_else(|| {
+                let ordinal = state.add_number(Range::NATURAL);
+                state.set(constant, Key::Ordinal, ordinal);
+                ordinal
+            }),
+            (b"Enum", b"name" | b"toString", &[constant])
+                if let Some(name) = state.listed(constant, Key::Name) =>
+            {
+                name
+            }
+            (b"Enum" | b"Object", b"equals", &[a, b])
+                if class == b"Enum" || matches!(self.type_of(&state, a), Type::Exactly(_)) =>
+            {
+                let answers = state.compare_references(a, b).into_iter();
+                return Ok(Modelled::Yes(
+                    answers.map(|(state, same)| (state, End::Value(Value::Int(same.into())))).collect(),
+                ));
+            }
+            (b"Integer" | b"Boolean", b"valueOf", &[Value::Int(number)])
+                if call.signature.parameter_slots == 1 && call.named.descriptor[1] != b'L' =>
+            {
+                Value::Boxed(number)
+            }
+            (_, b"intValue" | b"booleanValue", &[Value::Boxed(number)]) => Value::Int(number),
+            (_, b"equals", &[a @ Value::Text(_), b @ (Value::Text(_) | Value::NULL)]) => {
+                Value::Int((a == b).into())
+            }
+            (_, b"hashCode", &[Value::Text(text)]) => {
+                let text = decode_utf8(self.program.text(text));
+                Value::Int(
+                    text.encode_utf16()
+                        .fold(0_i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into())),
+                )
+            }
+            (b"Object", b"clone", &[array]) if let Some(elements) = state.elements(array, Key::Length) => {
+                self.add_array(&mut state, &elements)
+            }
+            (b"java/util/Arrays", b"copyOf", &[array, Value::Int(length @ 0..=256)])
+                if let Some(mut elements) = state.elements(array, Key::Length) =>
+            {
+                elements.resize(length as usize, Value::NULL);
+                self.add_array(&mut state, &elements)
+            }
+            (
+                b"System",
+                b"arraycopy",
+                &[from, Value::Int(start), to, Value::Int(place), Value::Int(count)],
+            ) if let Some(copied) = copy(&state, (from, start), (to, place), count) => {
+                state.set_elements(to, Key::Length, &copied);
+                Value::Any
+            }
+            (b"System" | b"Runtime", b"exit" | b"halt", &[.., status]) => {
+                let may_succeed = state.range(status).contains(0);
+                return Ok(Modelled::Yes(may_succeed.then_some((state, End::Exit)).into_iter().collect()));
+            }
+            (b"StringBuilder" | b"StringBuffer", b"append" | b"<init>", &[builder, ref rest @ ..])
+                if rest.len() < 2 =>
+            {
+                let ends = self.stringify(state, rest, b"V")?;
+                return self.then(ends, |_, state, _| Ok(just(state, builder))).map(Modelled::Yes);
+            }
+            (
+                b"java/io/PrintStream" | b"java/io/PrintWriter",
+                b"print" | b"println" | b"printf" | b"format",
+                [_, printed @ ..],
+            )
+            | (b"String", b"valueOf" | b"format", printed) => {
+                let spread =
+                    printed.iter().flat_map(|&it| state.elements(it, Key::Length).unwrap_or(vec![it]));
+                let spread: Vec<_> = spread.collect();
+                return self.stringify(state, &spread, result).map(Modelled::Yes);
+            }
+            (b"Thread", b"<init>", &[thread, task, ..])
+                if call.named.descriptor.starts_with(b"(Ljava/lang/Runnable;") =>
+            {
+                state.set(thread, Key::Source, task);
+                Value::Any
+            }
+            (b"Thread", b"run", &[thread]) if let Some(task) = state.listed(thread, Key::Source) => {
+                return self.call_virtual(state, RUN, &[task]).map(Modelled::Yes);
+            }
+            (b"Thread", b"start", &[thread]) if self.is_awaited(b"join") => {
+                return self.run_at_once(state, RUN, thread, result).map(Modelled::Yes);
+            }
+            (_, b"submit", &[_, task])
+                if self.is_awaited(b"get") && call.named.owner.starts_with(b"java/util/concurrent/") =>
+            {
+                let method =
+                    if call.named.descriptor.starts_with(b"(Ljava/lang/Runnable;") { RUN } else { CALL };
+                return self.run_at_once(state, method, task, result).map(Modelled::Yes);
+            }
+            _ if self.is_inert(&state, call, target, class, &values) => {
+                let mut ends = self.declared_exceptions(&state, call, true);
+                let value = self.unknown_not_null(&mut state, result, Birth::Unknown);
+                ends.push((state, End::Value(value)));
+                return Ok(Modelled::Yes(ends));
+            }
+            _ => return Ok(Modelled::No(state)),
+        };
+        Ok(Modelled::Yes(just(state, value)))
+    }
+
+    /// Whether a method keeps and calls nothing that it is passed, and throws only what it declares.
+    fn is_inert(
+        &self,
+        state: &State,
+        call: &Call,
+        target: Option<Method>,
+        class: &[u8],
+        arguments: &[Value],
+    ) -> bool {
+        let is_throwable = target.is_some_and(|method| method.class.inherits(b"java/lang/Throwable"));
+        match (class, call.named.name) {
+            _ if is_kotlin_check(call) => true,
+            (_, b"<init>") if arguments.len() == 1 => {
+                // The constructor of a superclass that takes nothing only sets its own fields.
+                !matches!(self.type_of(state, arguments[0]), Type::Exactly(made) if made.origin == Origin::Jdk && !is_throwable && class != b"Object")
+            }
+            (_, b"printStackTrace") if is_throwable => true,
+            (_, b"lock" | b"lockInterruptibly" | b"tryLock") => {
+                class.starts_with(b"java/util/concurrent/locks/")
+            }
+            (_, b"<init>" | b"addSuppressed" | b"getMessage" | b"toString") if is_throwable => {
+                !state.reaches_tracked(&arguments[1..])
+            }
+            (b"Object", name) => name != b"clone",
+            (b"Enum", _) => call.has_receiver(),
+            (
+                b"Integer" | b"Long" | b"Double" | b"Float" | b"Boolean" | b"Character" | b"Short" | b"Byte",
+                name,
+            ) => name.ends_with(b"Value") || name == b"valueOf" && call.named.descriptor[1] != b'L',
+            (
+                b"String",
+                b"length" | b"isEmpty" | b"equals" | b"hashCode" | b"trim" | b"toUpperCase" | b"toLowerCase",
+            )
+            | (b"StringBuilder" | b"StringBuffer", b"toString" | b"length")
+            | (b"Math", b"abs" | b"max" | b"min" | b"random" | b"sqrt")
+            | (b"System", b"currentTimeMillis" | b"nanoTime" | b"identityHashCode" | b"gc")
+            | (b"Class", b"desiredAssertionStatus" | b"getName" | b"getSimpleName")
+            | (
+                b"Thread",
+                b"currentThread" | b"sleep" | b"join" | b"yield" | b"setName" | b"setDaemon" | b"getName",
+            ) => true,
+            _ => false,
+        }
+    }
+
+    /// Calls `toString` on each value, and gives an unknown result of this type.
+    pub fn stringify(&mut self, state: State, values: &[Value], result: &'static [u8]) -> Result<Ends> {
+        let mut ends = just(state, Value::Any);
+        for &value in values {
+            ends = self.then(ends, |machine, state, _| machine.print(state, value))?;
+        }
+        self.then(ends, |machine, mut state, _| {
+            let text = machine.unknown_not_null(&mut state, result, Birth::Unknown);
+            Ok(just(state, text))
+        })
+    }
+
+    fn print(&mut self, mut state: State, value: Value) -> Result<Ends> {
+        let has_own_text = |state: &State, value| match state.object(value).map(|object| object.kind) {
+            Some(Type::Exactly(class)) => callbacks(class).any(|method| method.name == b"toString"),
+            _ => false,
+        };
+        if !state.reachable(&[value]).into_iter().any(|it| has_own_text(&state, it)) {
+            return Ok(just(state, Value::Any));
+        }
+        let mut ends = Vec::new();
+        if state.listed(value, Key::Size).is_some() {
+            self.surrender(&mut state, &[value], &[], || "is in a collection that is printed".into());
+        }
+        for (state, value) in state.cases(value) {
+            let is_called = has_own_text(&state, value);
+            ends.extend(if is_called {
+                self.call_virtual(state, TO_STRING, &[value])?
+            } else {
+                just(state, Value::Any)
+            });
+        }
+        Ok(ends)
+    }
+
+    /// Whether the next thing that the method does is a call of this name, which waits for another thread.
+    fn is_awaited(&self, name: &[u8]) -> bool {
+        let frame = self.frame();
+        let mut following = frame.body.steps[frame.index + 1..].iter().map(|step| &step.op);
+        let next = following.find(|op| !matches!(op, Op::Load { .. } | Op::Store { .. } | Op::Shuffle(_)));
+        matches!(next, Some(Op::Call(call)) if call.named.name == name && call.signature.parameter_slots == 0)
+    }
+
+    /// Runs another thread's task here, since this thread waits for it. What the task throws stays there.
+    fn run_at_once(
+        &mut self,
+        state: State,
+        method: [&'static [u8]; 3],
+        task: Value,
+        result: &'static [u8],
+    ) -> Result<Ends> {
+        let was_guarded =
+            self.frames.last_mut().is_some_and(|it| std::mem::replace(&mut it.is_guarded, true));
+        let mut ends = self.call_virtual(state, method, &[task])?;
+        self.frames.last_mut().into_iter().for_each(|frame| frame.is_guarded = was_guarded);
+        for (state, end) in &mut ends {
+            if let End::Value(value) | End::Throw(value) = *end {
+                self.surrender(state, &[value], &[], || "is the result of another thread".into());
+                *end = End::Value(self.unknown_not_null(state, result, Birth::Unknown));
+            }
+        }
+        Ok(ends)
+    }
+
+    /// The index of the first label, from the given one on, that a `switch` on patterns matches.
+    pub fn pattern_switch(&self, state: State, labels: &[Constant<'static>], arguments: &[Value]) -> Ends {
+        let &[subject, start] = arguments else { return just(state, Value::Any) };
+        let (first, mut ends) = (state.range(start).low.max(0) as usize, Vec::new());
+        for (state, subject) in state.cases(subject) {
+            let verdict = |label: &Constant<'static>| match *label {
+                Constant::Class(name) if let Some(class) = self.program.class(name) => {
+                    self.is_instance(&state, subject, class)
+                }
+                Constant::String(text) if let Some(Value::Text(name)) = state.listed(subject, Key::Name) => {
+                    (self.program.text(name) == text).into()
+                }
+                _ => Verdict::Maybe,
+            };
+            let mut matches = if matches!(subject, Value::NULL | Value::Any) { vec![-1] } else { Vec::new() };
+            for index in (first..=labels.len()).filter(|_| subject != Value::NULL) {
+                let verdict = labels.get(index).map_or(Verdict::Yes, verdict);
+                matches.extend((verdict != Verdict::No).then_some(index as i32));
+                if verdict == Verdict::Yes {
+                    break;
+                }
+            }
+            ends.extend(state.copies(matches).map(|(state, index)| (state, End::Value(Value::Int(index)))));
+        }
+        ends
+    }
+
+    /// An object of the JDK's class with this name, made here.
+    pub(super) fn new_jdk_object(&self, class: &'static [u8]) -> Object {
+        Object::new(self.program.class(class).map_or(Type::Unknown, Type::BelowInJdk), self.site())
+    }
+}
+
+/// The elements of the array `to` after a copy that stays within both arrays.
+fn copy(
+    state: &State,
+    (from, start): (Value, i32),
+    (to, place): (Value, i32),
+    count: i32,
+) -> Option<Vec<Value>> {
+    let [start, place, count] =
+        [start.try_into().ok()?, place.try_into().ok()?, usize::try_from(count).ok()?];
+    let (source, mut elements) = (state.elements(from, Key::Length)?, state.elements(to, Key::Length)?);
+    elements.get_mut(place..place + count)?.copy_from_slice(source.get(start..start + count)?);
+    Some(elements)
+}

@@ -1,0 +1,172 @@
+//! Stands in for the JDK's methods.
+//!
+//! A few are run from their own bytecode, and the common ones have models. Any other is taken to do anything
+//! with what it is passed.
+
+mod basics;
+mod collections;
+mod maps;
+
+use wiretap_bytecode::access::{ABSTRACT, NATIVE};
+use wiretap_bytecode::decode_utf8;
+use wiretap_classpath::{Class, Method, Origin};
+
+use super::body::Call;
+use super::calls::passed_to;
+use super::machine::{End, Ends, Machine, Result};
+use super::object::{Key, Type, Value};
+use super::state::State;
+use crate::ready;
+
+/// Whether a model applies. If not, it hands the state back.
+pub enum Modelled {
+    Yes(Ends),
+    No(State),
+}
+
+/// Whether all of a class of the JDK is run from its bytecode, static fields and all.
+pub fn is_transparent_class(class: Class) -> bool {
+    class.name() == b"java/util/Optional"
+}
+
+/// Whether a call can run any of the program's code, or write any field.
+pub fn is_reflective(call: &Call) -> bool {
+    match (call.named.owner, call.named.name) {
+        (b"java/lang/reflect/Method", b"invoke")
+        | (b"java/lang/reflect/Field", b"get" | b"set")
+        | (b"java/lang/reflect/Constructor" | b"java/lang/Class", b"newInstance")
+        | (b"java/io/ObjectInputStream", b"readObject")
+        | (b"java/util/ServiceLoader", b"load") => true,
+        (b"java/lang/invoke/MethodHandle", name) => name.starts_with(b"invoke"),
+        _ => false,
+    }
+}
+
+/// Kotlin's checks for `null` are everywhere, and need not be on the class path.
+pub fn is_kotlin_check(call: &Call) -> bool {
+    call.named.owner == b"kotlin/jvm/internal/Intrinsics" && call.named.name.starts_with(b"check")
+}
+
+impl Machine<'_> {
+    pub fn call_jdk(
+        &mut self,
+        state: State,
+        call: &Call,
+        target: Option<Method>,
+        arguments: &[Value],
+    ) -> Result<Ends> {
+        let mut state = state;
+        for model in [Self::basic, Self::collection] {
+            match model(self, state, call, target, arguments)? {
+                Modelled::Yes(ends) => return Ok(ends),
+                Modelled::No(unchanged) => state = unchanged,
+            }
+        }
+        match target.and_then(|method| self.stand_in(&state, method, arguments)) {
+            Some(method) => self.enter(state, method, arguments),
+            None => Ok(self.opaque(state, call, arguments)),
+        }
+    }
+
+    /// Bytecode of the JDK that does what `method` does, with nothing but calls of its arguments.
+    fn stand_in(&self, state: &State, method: Method, arguments: &[Value]) -> Option<Method> {
+        let is_followed = |&value: &Value| state.object(value).is_some_and(|object| !object.is_shared);
+        let is_of_use = self.precision.selective_depth.is_none() || state.reaches_tracked(arguments);
+        let takes_callback = arguments.len() > 1 && arguments.last().is_some_and(is_followed);
+        let default =
+            |owner: &'static [u8], descriptor| self.program.class(owner)?.method(method.name, descriptor);
+        let class = method.class;
+        let stand_in = match method.name {
+            _ if !is_of_use && class.name() != b"java/util/Objects" => None,
+            _ if is_transparent_class(class) || class.package() == b"java/util/function" => Some(method),
+            b"requireNonNull" | b"requireNonNullElse" | b"isNull" | b"nonNull"
+                if class.name() == b"java/util/Objects" =>
+            {
+                Some(method)
+            }
+            b"forEach" | b"computeIfAbsent" if takes_callback && class.inherits(b"java/util/Map") => {
+                default(b"java/util/Map", method.descriptor)
+            }
+            b"forEach" if takes_callback => {
+                default(b"java/lang/Iterable", b"(Ljava/util/function/Consumer;)V")
+            }
+            b"forEachRemaining" if takes_callback => default(b"java/util/Iterator", method.descriptor),
+            b"removeIf" if takes_callback => default(b"java/util/Collection", method.descriptor),
+            _ => None,
+        };
+        stand_in.filter(|method| !method.is(ABSTRACT | NATIVE))
+    }
+
+    fn opaque(&mut self, mut state: State, call: &Call, arguments: &[Value]) -> Ends {
+        if is_reflective(call) {
+            self.note_unchecked(format!(
+                "{} works by reflection, which is not followed",
+                decode_utf8(call.named.name)
+            ));
+        }
+        let (receiver, others) = arguments.split_at(usize::from(call.has_receiver()).min(arguments.len()));
+        // The JDK reads and writes a stream that it is lent, and closes one only when closed itself.
+        let has_ready_protocol = |&value: &Value| {
+            let objects = state.alternatives(value).into_iter().filter_map(|it| state.object(it));
+            objects
+                .into_iter()
+                .all(|it| it.typestate.as_ref().is_none_or(|typestate| typestate.protocol.is_ready()))
+        };
+        let lent = others
+            .first()
+            .copied()
+            .filter(|it| ready::stream_parameter(call.named.descriptor).is_some() && has_ready_protocol(it));
+        let is_plain = |&value: &Value| match state.object(value).map(|object| object.kind) {
+            Some(Type::Exactly(class)) => class.origin == Origin::Jdk,
+            _ => false,
+        };
+        let keeps_receiver = receiver.iter().all(|it| {
+            is_plain(it) && state.listed(*it, Key::Source).or(state.listed(*it, Key::Size)).is_none()
+        });
+        let handed: Vec<_> =
+            arguments.iter().copied().skip(if keeps_receiver { receiver.len() } else { 0 }).collect();
+        let spared = state.linked_to(&[receiver, lent.as_slice()].concat());
+        self.surrender(&mut state, &handed, &spared, || passed_to(call));
+
+        let has_callbacks =
+            !self.notes.detached.is_empty() || !matches!(self.world, super::machine::World::Closed(_));
+        let mut ends = match lent {
+            Some(_) if call.named.name == b"<init>" => self.declared_exceptions(&state, call, true),
+            _ => self.exceptions_of(&state, call, !has_callbacks),
+        };
+        let result = self.unknown_result(&mut state, call, arguments);
+        if let Some(inner) = lent {
+            let is_closeable = |class: Class| class.inherits(b"java/lang/AutoCloseable");
+            let outer =
+                if call.named.name == b"<init>" { receiver.to_vec() } else { state.alternatives(result) };
+            for outer in outer {
+                if self.type_of(&state, outer).class().is_some_and(is_closeable) {
+                    state.choose(result, &[outer]);
+                    state.link(outer, inner);
+                }
+            }
+        }
+        ends.push((state, End::Value(result)));
+        ends
+    }
+}
+
+impl State {
+    /// These objects, and those that are closed along with them.
+    pub fn linked_to(&self, roots: &[Value]) -> Vec<Value> {
+        let mut found: Vec<_> = roots.iter().flat_map(|&root| self.alternatives(root)).collect();
+        let mut next = 0;
+        while let Some(&value) = found.get(next) {
+            let links = self.object(value).into_iter().flat_map(|object| &object.fields);
+            for inner in
+                links.filter(|(key, _)| matches!(key, Key::Closes(_))).flat_map(|it| self.alternatives(it.1))
+            {
+                if !found.contains(&inner) {
+                    found.push(inner);
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+}
