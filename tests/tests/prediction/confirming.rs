@@ -1,0 +1,85 @@
+//! The histories in which findings happen.
+
+use std::fs::{self, File};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use wiretap_tests::{Outcome, Sandbox};
+
+use crate::{Check, line, list, program};
+
+const DEADLOCKED: i32 = 124;
+
+pub const TESTS: [(&str, Check); 5] = [
+    ("a_confirmed_race_replays_to_its_accesses", confirmed_race),
+    ("an_undecided_cycle_is_tried_and_replays_to_its_deadlock", undecided_cycle),
+    ("a_cycle_that_a_file_orders_is_not_confirmed", ordered_by_a_file),
+    ("a_deadlock_that_happened_is_its_own_proof", recorded_deadlock),
+    ("a_history_with_no_schedule_is_undecided", parallel_history),
+];
+
+/// Records `Till`, and removes all that it read and wrote.
+fn record_till(sandbox: &Sandbox, options: &str) -> Result<()> {
+    fs::write(sandbox.path("input"), "7\n")?;
+    let script = r#"exec "$@" <input"#;
+    let java = sandbox.traced(options, &program("Till")?);
+    let mut shell = sandbox.command("sh");
+    shell.args(["-c", script, "sh"]).arg(java.get_program()).args(java.get_args());
+    sandbox.run(shell)?.with_status(0)?;
+    sandbox.remove_all_but_the_recording()
+}
+
+/// The one finding of a command, and the replay of its history.
+fn proof(sandbox: &Sandbox, command: &[&str], key: &str) -> Result<(Value, Outcome)> {
+    let found = sandbox.run(sandbox.tools(&[command, &["_wiretap", "--json"]].concat()))?.with_status(1)?;
+    let [finding] = &list(&found, key)?[..] else { anyhow::bail!("expected one finding\n{found}") };
+    ensure!(finding["status"] == "confirmed", "it is not confirmed\n{found}");
+    ensure!(File::open(sandbox.path("opened")).is_err(), "a steered run wrote a file");
+    let history = finding["history"].as_str().context("it has no history")?;
+    Ok((finding.clone(), sandbox.run_without_effects(sandbox.tools(&["replay", history]))?))
+}
+
+fn confirmed_race(sandbox: &Sandbox) -> Result<()> {
+    record_till(sandbox, "")?;
+    let (race, replayed) = proof(sandbox, &["dataraces", "--confirm"], "races")?;
+    let lines = [line("Till", "the write")?, line("Till", "the read")?];
+    let side = |at: usize| json!([race["sides"][at]["thread"], race["sides"][at]["stack"][0]["line"]]);
+    ensure!([side(0), side(1)] == [json!(["early", lines[0]]), json!(["late", lines[1]])], "{race}");
+
+    let replayed = replayed.with_status(0)?;
+    ensure!(replayed.stdout == "price 7\n", "the program did not run\n{replayed}");
+    let places = lines.map(|line| format!("(Till.java:{line})"));
+    replayed.require_mention_of(&["stopped at a data race", "\"early\"", "\"late\"", &places[0], &places[1]])?;
+    let history = race["history"].as_str().unwrap_or_default();
+    let writes = sandbox.run(sandbox.tools(&["parse", history, "--field", "Till.cash"]))?.with_status(0)?;
+    ensure!(writes.stdout.contains("= 93"), "the new history gives no events\n{writes}");
+    Ok(())
+}
+
+fn undecided_cycle(sandbox: &Sandbox) -> Result<()> {
+    record_till(sandbox, "")?;
+    let untried = sandbox.run(sandbox.tools(&["deadlocks", "_wiretap", "--tries", "0"]))?.with_status(3)?;
+    untried.require_mention_of(&["not tried"])?;
+    let (_, replayed) = proof(sandbox, &["deadlocks"], "deadlocks")?;
+    replayed.with_status(DEADLOCKED)?.require_mention_of(&["\"early\" waits", "\"late\" waits", "Till.receive"])
+}
+
+fn ordered_by_a_file(sandbox: &Sandbox) -> Result<()> {
+    sandbox.run(sandbox.traced("", &program("FileOrdered")?))?.with_status(0)?;
+    let found = sandbox.run(sandbox.tools(&["deadlocks", "_wiretap", "--json"]))?.with_status(0)?;
+    ensure!(found.json_member("undecided_cycles")? == 1, "there was no cycle to try\n{found}");
+    Ok(())
+}
+
+fn recorded_deadlock(sandbox: &Sandbox) -> Result<()> {
+    sandbox.run(sandbox.traced("deadlock=stop", &program("Greeters")?))?.with_status(DEADLOCKED)?;
+    let (deadlock, replayed) = proof(sandbox, &["deadlocks"], "deadlocks")?;
+    ensure!(deadlock["history"] == "_wiretap/wiretap.hist", "{deadlock}");
+    ensure!(deadlock["sides"][0]["stack"][0]["method"] == "answer", "{deadlock}");
+    replayed.with_status(DEADLOCKED).map(drop)
+}
+
+fn parallel_history(sandbox: &Sandbox) -> Result<()> {
+    record_till(sandbox, "recorder=BinaryHistoryLogger,threads=parallel")?;
+    sandbox.run(sandbox.tools(&["bugs", "_wiretap"]))?.with_status(3)?.require_mention_of(&["threads=parallel"])
+}

@@ -1,0 +1,60 @@
+//! Races and deadlocks are predicted from one passing run, and can be made to happen. The cases are in `cases/predict`.
+
+mod confirming;
+mod details;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use wiretap_tests::{Case, Jdk, Outcome, Program, Sandbox, repository, suite};
+
+type Check = fn(&Sandbox) -> Result<()>;
+
+fn main() -> Result<ExitCode> {
+    let mut trials = suite::case_trials("predict", check, suite::on_one_jdk)?;
+    for (row, (name, test)) in confirming::TESTS.into_iter().chain(details::TESTS).enumerate() {
+        for jdk in Jdk::all() {
+            let trial = suite::trial(format!("{name}::{jdk}"), jdk, 8, move || test(&Sandbox::new(jdk)?));
+            trials.push(trial.with_ignored_flag(!suite::on_one_jdk(row, 8, jdk)));
+        }
+    }
+    suite::run(trials)
+}
+
+fn check(case: &Case, jdk: &Jdk) -> Result<()> {
+    let sandbox = Sandbox::new(jdk)?;
+    let recorded = sandbox.run(sandbox.traced("", &case.compile(jdk)?))?.with_status(0)?;
+    ensure!(recorded.stdout == "ok\n", "the program did not pass\n{recorded}");
+
+    let found = sandbox.run(sandbox.tools(&["bugs", "_wiretap", "--json"]))?;
+    let (races, deadlocks) = (list(&found, "races")?, list(&found, "deadlocks")?);
+    let fields: BTreeSet<String> = races.iter().filter_map(|race| race["field"].as_str()).map(Into::into).collect();
+    if let Some(expected) = &case.races {
+        let [missed, wrong] = [expected - &fields, &fields - expected];
+        ensure!(missed.is_empty() && wrong.is_empty(), "missed {missed:?}, and wrongly found {wrong:?}\n{found}");
+    }
+    ensure!(Some(deadlocks.len()) == case.deadlocks, "found {} deadlocks\n{found}", deadlocks.len());
+    found.with_status(i32::from(races.len() + deadlocks.len() > 0)).map(drop)
+}
+
+fn list(outcome: &Outcome, key: &str) -> Result<Vec<Value>> {
+    Ok(serde_json::from_value(outcome.json_member(key)?)?)
+}
+
+fn source(class: &str) -> Result<String> {
+    Ok(fs::read_to_string(repository().join(format!("tests/programs/prediction/{class}.java")))?)
+}
+
+/// A program that every JDK runs.
+fn program(class: &str) -> Result<Program> {
+    Program::compile(&Jdk::all()[0], class, &source(class)?, &[])
+}
+
+/// The number of the line of `class` that ends in this comment.
+fn line(class: &str, comment: &str) -> Result<usize> {
+    let index = source(class)?.lines().position(|line| line.ends_with(&format!("// {comment}")));
+    Ok(index.with_context(|| format!("{class} has no comment '{comment}'"))? + 1)
+}
