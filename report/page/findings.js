@@ -24,7 +24,7 @@ function stepCard({ text, place, source, stack, depth, position, isFault }, inde
       "what",
       h("b", "", String(index + 1)),
       h("span", "", text),
-      position && h("code", { class: "note", title: "Position" }, position),
+      position && h("code", { class: "note", title: "Its position in the recorded run" }, `at ${position}`),
     ),
     source && sourceLines(source),
     depth > 1 ? fold("stack", [h("code", "", place ?? "")], frames) : place && h("code", "stack", place),

@@ -5,7 +5,7 @@ import { fill, h, onKeys } from "./dom.js";
 const ROW_HEIGHT = 20;
 /** Narrower frames are not drawn, as a share of the width. */
 const NARROWEST_FRAME = 0.002;
-const HUES = [18, 36, 48, 4, 28, 340, 190, 160, 215, 265];
+const HUES = [18, 36, 46, 4, 28, 345, 205, 225, 260, 11];
 
 /** @typedef {{ label: CallLabel, events: number, parent: CallNode | null, children: CallNode[] }} CallNode */
 

@@ -213,9 +213,9 @@ export class Lanes {
             : ` at ${/[^(]*(?=\)$)/.exec(this.timeline.places[place]) ?? "…"}`;
         this.write(
           STATES[state] + where,
-          from + 10,
+          from + 12,
           y,
-          to - from - 14,
+          to - from - 16,
           state === 0 || state === 2 ? "on-state" : "text",
         );
       }

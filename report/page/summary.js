@@ -105,7 +105,7 @@ function facts(summary, version) {
     h("div", "", h("code", "", what), h("span", "note", ` ${why}`));
   /** @type {[string, ...import("./dom.js").Child[]][]} */
   const rows = [
-    ["Command", h("code", "", summary.command)],
+    ["Command", h("code", "words", ...summary.command.split(/(?<= )/).map((word) => h("span", "", word)))],
     ["Directory", h("code", "", summary.directory)],
     ["JDK", summary.jvm],
     ["Started", Number.isNaN(started.getTime()) ? "unknown" : started.toUTCString()],

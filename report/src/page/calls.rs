@@ -24,7 +24,8 @@ pub fn data(survey: &Survey) -> Value {
 
     // A parent is as heavy as its child or more, and has a lower id, so it comes first.
     let weight_of = |&node: &NodeId| (Reverse(totals[node as usize]), node);
-    let mut heaviest: Vec<NodeId> = (0..tree.nodes.len() as NodeId).collect();
+    let mut heaviest: Vec<NodeId> =
+        (0..tree.nodes.len() as NodeId).filter(|&node| totals[node as usize] > 0).collect();
     if heaviest.len() > MOST_NODES {
         heaviest.select_nth_unstable_by_key(MOST_NODES, weight_of);
         heaviest.truncate(MOST_NODES);

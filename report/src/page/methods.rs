@@ -7,8 +7,8 @@ use crate::Coverage;
 use crate::coverage::{Methods, signature};
 
 const PACKAGES: usize = 300_000;
-const CLASSES: usize = 800_000;
-const METHODS: usize = 2_000_000;
+const CLASSES: usize = 600_000;
+const METHODS: usize = 1_600_000;
 
 /// How many methods ran, and how many there are.
 fn tally<'a>(classes: impl IntoIterator<Item = &'a Methods>) -> (usize, usize) {

@@ -6,13 +6,14 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use wiretap_history::{Error, History, Note, SiteId, ThreadId};
 
-use super::{Budget, name, summary};
+use super::{Budget, clipped, name, summary};
 use crate::survey::Passage;
 use crate::timeline::{Span, Timeline};
 use crate::trouble::Trouble;
 use crate::{Survey, ThreadNames, frames};
 
 const MOST_LANES: usize = 1000;
+const LONGEST_LANE_NAME: usize = 60;
 const MOST_SPANS: usize = 50_000;
 const MOST_PASSAGES: usize = 8000;
 const PLACES: usize = 300_000;
@@ -66,7 +67,7 @@ pub fn data(history: &History, survey: Option<&Survey>, notes: &[Note]) -> Resul
         });
         let (spans, end): (Vec<_>, _) = (spans.collect(), lane.spans.last().map_or(0, Span::end));
         let parent = survey.and_then(|survey| rows.get(survey.monitors.parents.get(&thread)?));
-        lanes.push(json!({ "thread": thread, "name": name(&names.label(thread)), "spans": spans, "end": end, "parent": parent }));
+        lanes.push(json!({ "thread": thread, "name": clipped(&names.label(thread), LONGEST_LANE_NAME), "spans": spans, "end": end, "parent": parent }));
     }
 
     let passages = survey.map(|survey| {

@@ -126,6 +126,10 @@ struct Surveyor<'a> {
 impl Surveyor<'_> {
     fn follow(&mut self, Batch { thread, mut events }: Batch) -> Result<(), Error> {
         if thread != self.thread {
+            // A trace should show a thread that stands still with the stack in which it stopped.
+            if self.index > 0 && self.survey.samples.len() < 2 * SAMPLES as usize {
+                self.charge(0);
+            }
             self.hand_to(thread)?;
         }
         while !events.is_empty() {
@@ -181,20 +185,25 @@ impl Surveyor<'_> {
         let jitter = (self.index.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % (2 * self.stride - 1);
         self.next_sample = self.index + 1 + jitter;
 
-        let Survey { names, events, tree, samples, strands, .. } = &mut self.survey;
-        let mut ended = Strand::default();
-        let strand = strands.get_mut(&self.thread).unwrap_or(&mut ended);
-        let weight = *events - std::mem::replace(&mut self.events_sampled, *events);
-        let node =
-            tree.charge(&mut strand.path, || self.thread_names.get(self.thread), &strand.stack, weight);
-        if samples.last().is_none_or(|last| (last.thread, last.node) != (self.thread, node)) {
-            samples.push(Sample { index: self.index - 1, thread: self.thread, node });
-        }
+        let weight = self.survey.events - std::mem::replace(&mut self.events_sampled, self.survey.events);
+        self.charge(weight);
         // A lone thread's sleep changes neither thread nor point, and the time would go to whatever came next.
-        if self.stride == 1 && frames::callee(&strand.stack, names).is_some_and(|it| it.ends_with(".sleep")) {
+        let callee = |strand: &Strand| frames::callee(&strand.stack, &self.survey.names);
+        let strand = self.survey.strands.get(&self.thread).filter(|_| self.stride == 1);
+        if strand.and_then(callee).is_some_and(|callee| callee.ends_with(".sleep")) {
             self.turns.expect_sleep();
         }
         self.hand_to(self.thread)
+    }
+
+    fn charge(&mut self, weight: u64) {
+        let Survey { tree, samples, strands, .. } = &mut self.survey;
+        let mut ended = Strand::default();
+        let Strand { path, stack, .. } = strands.get_mut(&self.thread).unwrap_or(&mut ended);
+        let node = tree.charge(path, || self.thread_names.get(self.thread), stack, weight);
+        if samples.last().is_none_or(|last| (last.thread, last.node) != (self.thread, node)) {
+            samples.push(Sample { index: self.index - 1, thread: self.thread, node });
+        }
     }
 
     /// Follows the schedule to the turn in which `next` has the coming event.

@@ -1,13 +1,14 @@
 //! Commands get the events that a recording lacks by replay, however the run ended.
 
-use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
 use rustix::process::Signal;
-use wiretap_tests::{Jdk, Outcome, Run, Sandbox, copy_files, files_under};
+use wiretap_tests::{Jdk, Outcome, Run, Sandbox, Size, copy_files, files_under, settings};
 
 use crate::programs::{compile, program, record_until, source};
 use crate::trial;
@@ -20,6 +21,7 @@ pub fn trials() -> Vec<Trial> {
         trial("expansion::is_made_once_and_removed_by_a_rerun", jdk, is_made_once_and_removed_by_a_rerun),
         trial("expansion::of_a_killed_deadlock", jdk, |sandbox| of_a_deadlock(sandbox, Signal::KILL)),
         trial("expansion::of_a_terminated_deadlock", jdk, |sandbox| of_a_deadlock(sandbox, Signal::TERM)),
+        trial("expansion::that_was_interrupted_is_made_again", jdk, that_was_interrupted_is_made_again),
         trial("expansion::that_diverged_is_not_kept", jdk, that_diverged_is_not_kept),
     ]
 }
@@ -57,6 +59,21 @@ fn of_a_deadlock(sandbox: &Sandbox, signal: Signal) -> Result<()> {
     ensure!(first.stdout.contains(" request #") && first.stderr.contains(REPLAYING), "{first}");
     let second = sandbox.run_without_effects(sandbox.tools(&["parse"]))?;
     ensure!(second.stdout == first.stdout, "{second}");
+    Ok(())
+}
+
+fn that_was_interrupted_is_made_again(sandbox: &Sandbox) -> Result<()> {
+    sandbox.run(sandbox.traced("", &program("Ending", &["halt"])?))?.with_status(42)?;
+    let size = sandbox.tools(&["size"]).start()?;
+    let deadline = Instant::now() + settings::time_limit(Size::Tiny);
+    while derived(sandbox).unwrap_or_default().is_empty() {
+        ensure!(Instant::now() < deadline, "no replay began");
+        thread::sleep(Duration::from_millis(1));
+    }
+    size.kill()?;
+
+    let again = sandbox.tools(&["parse"]).succeed()?;
+    ensure!(again.stdout.lines().last().is_some_and(|line| line.contains("Runtime.halt")), "{again}");
     Ok(())
 }
 

@@ -7,12 +7,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
+use tempfile::TempDir;
 use wiretap_tests::{Run, Running, Sandbox, Size, settings};
 
 /// Chromium takes commands on descriptor 3 and answers on 4. A port would be open to other users.
 const LAUNCH: &str = r#"exec "${CHROMIUM:-chromium}" "$@" 3<&0 4>&0 </dev/null"#;
 const FLAGS: &str = "--headless --remote-debugging-pipe --disable-gpu --no-first-run --disable-background-networking \
-                     --disable-component-update --disable-sync --user-data-dir=profile --window-size=1200,900";
+                     --disable-component-update --disable-sync --window-size=1200,900";
 
 /// One tab. Any error or warning of its page, and any request that it makes, fails the next command.
 pub struct Browser {
@@ -21,6 +22,7 @@ pub struct Browser {
     session: Option<Value>,
     last_id: u64,
     _process: Running,
+    _profile: TempDir,
 }
 
 impl Browser {
@@ -30,6 +32,8 @@ impl Browser {
         let answers = commands.try_clone()?;
         let mut shell = sandbox.command("sh");
         shell.args(["-c", LAUNCH, "sh"]).args(FLAGS.split_whitespace()).stdin(OwnedFd::from(its_end));
+        let profile = TempDir::new()?;
+        shell.arg(format!("--user-data-dir={}", profile.path().display()));
         // Chromium does not start as root otherwise.
         shell.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
         let process = shell.start()?;
@@ -40,6 +44,7 @@ impl Browser {
             session: None,
             last_id: 0,
             _process: process,
+            _profile: profile,
         };
         let target = browser.call("Target.createTarget", json!({"url": "about:blank"}))?;
         let attached = browser

@@ -91,7 +91,7 @@ fn findings(browser: &mut Browser, sandbox: &Sandbox) -> Result<()> {
     let columns = "new Set([...document.querySelector('.finding').querySelectorAll('.at-fault')].map((it) => it.offsetLeft)).size";
     ensure!(browser.eval(columns)? == 2, "the threads are not side by side");
 
-    browser.require("#view-findings", &["The recorded run came to this"])?;
+    browser.require("#view-findings", &["Deadlock on java.lang.Object#"])?;
 
     sandbox.tools(&["report", "--analyses", "none", "--out", "plain.html"]).succeed()?;
     browser.open(&sandbox.path("plain.html"))?;

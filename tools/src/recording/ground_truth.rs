@@ -87,7 +87,7 @@ impl Reading {
         self.expander.permit(history, "the tables")?;
         let mut agent = Agent::new(&find_library()?)?;
         agent.set("pointsto", "facts");
-        tell(format_args!("{path} lacks the tables, so a replay writes them to {}", folder.display()));
+        tell(format_args!("replaying {path} for its tables, into {}", folder.display()));
         let expansion = Expansion { recorders: &RECORDERS.map(Into::into), folder: &folder };
         self.expander.replay(history, agent, expansion)?;
         ensure!(!Run::folders(&folder)?.is_empty(), "the replay of {path} wrote no tables");

@@ -7,6 +7,7 @@ mod launching;
 mod memory;
 mod monitors;
 mod original;
+mod page;
 mod prediction;
 mod program;
 mod questions;
