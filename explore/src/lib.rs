@@ -5,9 +5,13 @@
 
 mod guide;
 mod remark;
+mod search;
 mod segment;
+mod shrink;
 
 pub use guide::{Extent, Guide, Strategy};
 pub use remark::{Remark, Switch};
+pub use search::{Known, Search, Trial};
 pub use segment::{Progress, Segment, Step};
+pub use shrink::shrink;
 pub use wiretap_findings::Frame;

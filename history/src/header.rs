@@ -62,6 +62,22 @@ pub enum PointScope {
     Default,
     /// Every heap access too.
     All,
+    /// Those, calls, and the accesses inside the JDK's collections that the program uses. Test frameworks have none.
+    Collections,
+}
+
+impl PointScope {
+    /// Every scope.
+    pub const EACH: [PointScope; 3] = [PointScope::Default, PointScope::All, PointScope::Collections];
+
+    /// Its value of the agent's option `points`.
+    pub fn name(self) -> &'static str {
+        match self {
+            PointScope::Default => "default",
+            PointScope::All => "all",
+            PointScope::Collections => "collections",
+        }
+    }
 }
 
 /// The rule that says what is logged. Like a [`PointScope`], it never changes once released.

@@ -27,6 +27,10 @@ pub struct Case {
     pub never: Vec<String>,
     /// `input`: the file that it reads, or `-` for standard input. Each run finds other text there.
     pub input: Option<String>,
+    /// `failure`, with `expect: fails`: what `explore` must find, `assertion` or `deadlock`.
+    pub failure: Option<String>,
+    /// `stopped-in`: the JDK's class inside which a thread must be preempted for that.
+    pub stopped_in: Option<String>,
 }
 
 impl Case {
@@ -54,6 +58,9 @@ impl Case {
                 "reaches" => case.reaches.push(value.to_owned()),
                 "never" => case.never.push(value.to_owned()),
                 "input" => case.input = Some(value.to_owned()),
+                "expect" => {}
+                "failure" => case.failure = Some(value.to_owned()),
+                "stopped-in" => case.stopped_in = Some(value.to_owned()),
                 _ => bail!("unknown header line '{key}'"),
             }
         }

@@ -3,6 +3,7 @@
 mod commands;
 mod console;
 mod expansion;
+mod exploring;
 mod prediction;
 mod question;
 mod recording;
@@ -35,6 +36,7 @@ struct Cli {
 enum Command {
     Record(record::Arguments),
     Replay(replay::Arguments),
+    Explore(commands::explore::Arguments),
     Info(info::Arguments),
     Count(count::Arguments),
     Parse(parse::Arguments),
@@ -77,6 +79,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Record(arguments) => record::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),
+        Command::Explore(arguments) => commands::explore::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Count(arguments) => count::run(arguments),
         Command::Parse(arguments) => parse::run(arguments),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::Serialize;
-use wiretap_history::{History, Kind, Note, PointScope, ThreadId, Threads};
+use wiretap_history::{History, Kind, Note, ThreadId, Threads};
 
 use crate::census::event_kinds;
 use crate::launch::Marks;
@@ -99,10 +99,7 @@ impl Summary {
             mode: mode_name(header.threads),
             replayable: header.threads == Threads::Serial,
             seed: header.seed,
-            point_scope: match header.points {
-                PointScope::Default => "default",
-                PointScope::All => "all",
-            },
+            point_scope: header.points.name(),
             kinds,
             events,
             first_events_only: history.has_first_events_only(),

@@ -120,8 +120,7 @@ impl Options {
                     Some(choose(key, text, [("serial", Threads::Serial), ("parallel", Threads::Parallel)])?)
             }
             "points" => {
-                self.points =
-                    Some(choose(key, text, [("default", PointScope::Default), ("all", PointScope::All)])?)
+                self.points = Some(choose(key, text, PointScope::EACH.map(|scope| (scope.name(), scope)))?)
             }
             "inputs" => {
                 self.inputs = Some(choose(

@@ -42,7 +42,7 @@ pub struct MethodTap<'m, 't, 'c, 'a> {
     pub method: &'m Member<'a>,
     /// The number and offset of each trap's place in it, and whether that is after the instruction.
     pub traps: Vec<(u32, i32, bool)>,
-    points: &'m Points,
+    pub points: &'m Points,
     lines: Lines,
     /// The class's count of sites and notes before this method, to which each attempt returns.
     checkpoint: (usize, usize),
@@ -99,7 +99,7 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         self.class.notes.truncate(self.checkpoint.1);
         self.class.splice.clear();
         self.class.splice.extra_stack = EXTRA_STACK;
-        self.class.splice.added_locals = self.added_locals();
+        self.class.splice.added_locals = self.added_locals() + u16::from(self.keeps_ticket());
 
         let monitor = self.own_monitor();
         let roles = self.roles()?;
@@ -111,16 +111,23 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         self.class.splice.on_throw(&unwind);
         self.class.splice.on_throw_reads_this = monitor.is_some() && !self.is_static() || roles.reads_this;
 
-        let (point, mut points) = (self.class.point_probe(), self.points.before.iter().peekable());
+        let (mut points, mut tickets) =
+            (self.points.before.iter().peekable(), self.points.tickets.iter().peekable());
+        let point = points.peek().map(|_| self.point()).transpose()?.unwrap_or_default();
+        let ticket = tickets.peek().map(|_| self.ticket_around()).transpose()?.unwrap_or_default();
         let mut references = self.points.references.iter().peekable();
         let has_events = self.class.plan.kinds.intersects(Kinds::STORED);
         for instruction in self.instructions {
             if points.next_if_eq(&&instruction.offset).is_some() {
-                self.class.splice.before(instruction.offset, self.class.assembler.begin(&[]).call(point)?);
+                self.class.splice.before(instruction.offset, &point);
             }
             let traps = self.traps_around(Some(instruction))?;
             if !traps.before.is_empty() {
                 self.class.splice.before(instruction.offset, &traps.before);
+            }
+            let leaves_ticket = tickets.next_if_eq(&&instruction.offset).is_some();
+            if leaves_ticket {
+                self.class.splice.before(instruction.offset, &ticket[0]);
             }
             let reference = references.next_if(|(offset, _)| *offset == instruction.offset);
             if let Some((offset, site)) = reference {
@@ -141,6 +148,9 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
             }
             if let Some((offset, site)) = reference {
                 self.class.splice.after(*offset, site.after(&mut self.class.assembler)?);
+            }
+            if leaves_ticket {
+                self.class.splice.after(instruction.offset, &ticket[1]);
             }
             if is_return(instruction) && !exit.is_empty() {
                 self.class.splice.before(instruction.offset, &exit);
@@ -218,7 +228,7 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
     }
 
     fn entry_code(&mut self, monitor: Option<SiteId>) -> Result<Vec<u8>> {
-        let mut code = Vec::new();
+        let mut code = self.ticket_at_entry()?;
         let (id, loads_classes, enters) = (self.id(), self.loads_classes(), self.wants(Kind::Enter));
         let (receiver, enter): (&[u8], _) = match self.class.plan.receivers {
             false => (&[], Probe::Enter),
@@ -227,11 +237,12 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         };
         // A stack overflow in a probe could skip a `finally` block. `Enter` makes its own headroom.
         let has_probes = !self.points.is_empty()
+            || !self.points.tickets.is_empty()
             || !self.points.references.is_empty()
             || self.kinds.intersects(Kinds::HISTORY)
             || self.wanted != Wanted::default();
         let needs_headroom = loads_classes || has_probes && !enters && !self.code.handlers.is_empty();
-        let (first_entry, point) = (self.wants(Kind::FirstEntry), self.class.point_probe());
+        let first_entry = self.wants(Kind::FirstEntry);
 
         let shows_receiver = self.wanted.returners && !self.is_static() && self.method.name != b"<init>";
         let findings = self.findings_at_entry()?;
@@ -258,7 +269,7 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
             self.monitor_event(Kind::Acquire, site, Probe::Acquire, &mut code)?;
         }
         if self.points.at_entry {
-            code.extend(self.class.assembler.begin(&[]).call(point)?);
+            code.extend(self.point()?);
         }
         Ok(code)
     }

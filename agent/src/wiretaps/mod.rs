@@ -2,6 +2,7 @@
 
 mod assembler;
 mod calls;
+mod collections;
 mod description;
 mod findings;
 mod inner;
@@ -60,15 +61,21 @@ impl Plan {
         jdk::patches_any(self) || self.selection.traces_jdk() || self.kinds.contains(Kind::InnerReadField)
     }
 
-    /// Whether one of the JDK's classes has traps, or detail events other than in its initialiser.
+    /// Whether one of the JDK's classes has points.
+    fn preempts_inside(self, class: &[u8]) -> bool {
+        self.points == Some(PointScope::Collections) && collections::has_points(class)
+    }
+
+    /// Whether one of the JDK's classes has points, traps, or detail events other than in its initialiser.
     pub fn looks_inside(self, class: &[u8]) -> bool {
         let kinds = inner::kinds_in(class, self.kinds);
         kinds.without(Kinds::of(&[Kind::Synchronise])) != Kinds::NONE
             || kinds != Kinds::NONE && roles::has_roles(class)
             || traps::in_class(self.traps, class).next().is_some()
+            || self.preempts_inside(class)
     }
 
-    /// The program's classes have their points whether or not they are traced, and the JDK's never do.
+    /// The program's classes have their points whether or not they are traced. Of the JDK's, only collections may.
     pub fn for_class(mut self, name: &[u8], is_traced: bool, is_program: bool) -> Plan {
         let inside = inner::kinds_in(name, self.kinds);
         (self.is_jdk, self.is_inner) = (!is_program, !is_program && !is_traced && inside != Kinds::NONE);
@@ -80,7 +87,7 @@ impl Plan {
             (self.kinds, self.wiretappers) = (self.kinds.union(inside), Wiretappers::default());
         }
         if !is_program {
-            (self.points, self.serves_inputs) = (None, false);
+            (self.points, self.serves_inputs) = (self.points.filter(|_| self.preempts_inside(name)), false);
         }
         self
     }
@@ -157,8 +164,11 @@ struct ClassTap<'t, 'c, 'a> {
 impl<'a> ClassTap<'_, '_, 'a> {
     fn all_methods(&mut self) -> std::result::Result<(), String> {
         // These come first, so that a nearly full pool has the same points under any wiretaps.
-        if self.plan.points.is_some() {
-            for probe in [self.point_probe(), Probe::Headroom] {
+        if let Some(scope) = self.plan.points {
+            let tickets = [Probe::LeaveTicket, Probe::VoidTicket]
+                .into_iter()
+                .filter(|_| scope == PointScope::Collections);
+            for probe in [self.point_probe(), Probe::Headroom].into_iter().chain(tickets) {
                 self.assembler.link(probe).map_err(|error| error.to_string())?;
             }
         }

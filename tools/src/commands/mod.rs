@@ -6,6 +6,7 @@ pub mod collect;
 pub mod completions;
 pub mod count;
 pub mod diff;
+pub mod explore;
 pub mod export;
 pub mod info;
 pub mod lockset;

@@ -14,12 +14,13 @@ use anyhow::Result;
 
 pub use self::ground_truth::{Need, Reading};
 use self::jvm::Jvm;
+pub use self::process_tree::end_with_us;
 pub use self::results::Results;
 use self::supervisor::Supervisor;
-pub use self::supervisor::{End, exit_like};
+pub use self::supervisor::{End, exit_like, interrupts};
 use crate::console::tell;
 
-const NOTHING_RECORDED: [&str; 2] = [
+pub const NOTHING_RECORDED: [&str; 2] = [
     "no JVM was recorded: the command started none, or only a build tool's own, or it replaced JAVA_TOOL_OPTIONS",
     "tests must run in a JVM of their own: Maven needs a forkCount above 0, Ant fork=\"true\", and sbt \
      `Test / fork := true`. Gradle skips tests that are up to date, unless you run `cleanTest test`",

@@ -14,8 +14,8 @@ use anyhow::{Context, Result};
 use crossbeam_channel::Receiver;
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, wait};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
+use signal_hook::iterator::{Signals, SignalsInfo};
 use signal_hook::low_level::emulate_default_handler;
 
 use super::process_tree;
@@ -130,6 +130,18 @@ impl Supervisor {
             }
         }
     }
+}
+
+/// A channel that closes when a signal asks this process to stop, which it then does not do by itself.
+pub fn interrupts() -> Result<Receiver<()>> {
+    let handled = INTERRUPTS.into_iter().filter(|&signal| !is_ignored(signal));
+    let mut signals = Signals::new(handled).context("cannot handle signals")?;
+    let (open, interrupts) = crossbeam_channel::bounded(0);
+    thread::spawn(move || {
+        signals.forever().next();
+        drop(open);
+    });
+    Ok(interrupts)
 }
 
 /// Collects the children that have ended, adopted ones too, and returns the status of `child` if it is one.

@@ -86,10 +86,13 @@ impl Policy for Following {
         let segments = &self.course(holder).segments;
         let is_cut = segments.iter().take_while(|(_, next)| next.until <= step).any(|(_, done)| done.is_cut);
         let is_listed = segments.back().is_some_and(|(_, last)| last.until > step);
+        // A cut stays until it has been made, as a class initialiser may put it off.
+        if !is_cut || choice.cause == Cause::Blocked {
+            self.advance(here);
+        }
         if is_cut || choice.cause == Cause::Blocked {
             return self.successor(choice, false);
         }
-        self.advance(here);
         self.yields_refused += u32::from(choice.cause == Cause::Yielded);
         let gives_way = match choice.cause {
             Cause::Yielded => !is_listed || self.yields_refused > YIELDS_REFUSED,

@@ -57,6 +57,9 @@ public final class Wiretap {
   /** The count of points before which no trap can spring. The agent sets it. */
   private static long trapsFrom;
 
+  /** The count of points at which the program last called a collection, until that notices. */
+  private static long ticket = -1;
+
   static {
     link();
   }
@@ -186,6 +189,34 @@ public final class Wiretap {
     if (Thread.currentThread() != holder) return;
     WiretapLane.append(WiretapLane.FIRST, POINT_TAG, 0, 0, 0, 0);
     if (++points >= limit) sliceEnded();
+  }
+
+  /** A point inside a collection. The agent's {@code wiretaps/collections.rs} explains the tickets. */
+  @ForceInline @Hidden
+  public static void innerPoint(int counts) {
+    if (counts != 0) point();
+  }
+
+  @ForceInline @Hidden
+  public static void markedInnerPoint(int counts) {
+    if (counts != 0) markedPoint();
+  }
+
+  @ForceInline @Hidden
+  public static void leaveTicket(int counts) {
+    if (counts != 0 && Thread.currentThread() == holder) ticket = points;
+  }
+
+  @ForceInline @Hidden
+  public static int takeTicket() {
+    if (ticket != points || Thread.currentThread() != holder) return 0;
+    ticket = -1;
+    return 1;
+  }
+
+  @ForceInline @Hidden
+  public static void voidTicket(int counts) {
+    if (counts != 0 && Thread.currentThread() == holder) ticket = -1;
   }
 
   /**

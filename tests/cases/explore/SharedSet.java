@@ -1,0 +1,28 @@
+// expect: fails
+// failure: assertion
+// stopped-in: java.util.HashMap
+// The preemption is in a HashMap behind a HashSet, after that has called back into the program.
+
+import java.util.HashSet;
+import java.util.Set;
+
+public class SharedSet {
+    int code;
+
+    @Override
+    public int hashCode() {
+        return ("key" + code).length();
+    }
+
+    public static void main(String[] args) throws Exception {
+        System.out.println("start");
+        Set<SharedSet> keys = new HashSet<>();
+        SharedSet first = new SharedSet();
+        Thread other = new Thread(() -> keys.add(first));
+        other.start();
+        keys.add(new SharedSet());
+        other.join();
+        if (!keys.contains(first)) throw new AssertionError("a key was lost");
+        System.out.println("ok");
+    }
+}
