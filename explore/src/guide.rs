@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use wiretap_findings::Frame;
+use wiretap_history::ThreadId;
 
 use crate::Segment;
 
@@ -23,6 +24,17 @@ pub struct Guide {
 /// A way of choosing the thread that runs next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Strategy {
+    /// Is fair, and lists the run's stops.
+    Survey,
+    /// Runs threads in a random order and holds each one at a stop, for as long as another can run.
+    Sweep {
+        /// Where.
+        stop: Stop,
+        /// Whether the stop's thread goes first.
+        favours: bool,
+        /// Whether threads are preempted elsewhere too, as under `Steps`.
+        mingles: bool,
+    },
     /// Switches to any ready thread, once in this many steps on average.
     Random(u64),
     /// Each step of each thread has a random priority, so a thread may wait long anywhere.
@@ -31,16 +43,31 @@ pub enum Strategy {
     Pct(u32),
     /// Each instruction has a random priority, so threads that run the same code queue up at the same place.
     Sites,
-    /// Holds threads back at these lines, or anywhere in the method of a frame without a line.
+    /// Holds threads back at these lines, or anywhere in the method of a frame that has none.
     Aimed(Vec<Frame>),
     /// Runs these in order, as far as their threads are ready, and preempts nowhere else.
     Follow(Vec<Segment>),
 }
 
+/// An instruction that a thread passed while another thread was alive.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stop {
+    /// A hash of the instruction and its callers.
+    pub site: u64,
+    /// How many stops with the same instruction came before it.
+    pub namesakes: u32,
+    /// The thread that passed it first.
+    pub thread: ThreadId,
+    /// Which of a thread's visits is meant, from 1. A survey gives the last.
+    pub visit: u32,
+    /// How many of the extent's points came before it.
+    pub moment: u64,
+}
+
 /// How much room a run has for other schedules.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Extent {
-    /// The points passed while another thread could have run.
+    /// The points passed while another thread was alive.
     pub points: u64,
     /// The moments at which the strategy had a choice.
     pub steps: u64,

@@ -9,8 +9,8 @@ mod search;
 mod segment;
 mod shrink;
 
-pub use guide::{Extent, Guide, Strategy};
-pub use remark::{Remark, Switch};
+pub use guide::{Extent, Guide, Stop, Strategy};
+pub use remark::{Remark, Survey, Switch};
 pub use search::{Known, Search, Trial};
 pub use segment::{Progress, Segment, Step};
 pub use shrink::shrink;

@@ -4,17 +4,26 @@ use serde::{Deserialize, Serialize};
 use wiretap_findings::Frame;
 use wiretap_history::{Note, ThreadId};
 
-use crate::Extent;
+use crate::{Extent, Stop};
 
 /// One note of a guided run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Remark {
-    /// The run is over.
-    Measured(Extent),
+    /// A survey is over.
+    Surveyed(Survey),
     /// A thread that could have gone on was stopped. Only a run that follows segments says so.
     Preempted(Switch),
     /// A sleeping thread was chosen while others could have run.
     WokeEarly(Switch),
+}
+
+/// What the run with the strategy of this name found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Survey {
+    /// How much room there is for other schedules.
+    pub extent: Extent,
+    /// Where threads can be held.
+    pub stops: Vec<Stop>,
 }
 
 /// A hand-over that the program did not ask for.

@@ -1,15 +1,15 @@
 //! Which schedule each run of a search tries. That follows from the seed and the run's number alone, once the
-//! first runs have been measured, so the number of jobs changes nothing.
+//! program has been surveyed, so the number of jobs changes nothing.
 
 use fastrand::Rng;
 use wiretap_history::PointScope;
 
-use crate::{Extent, Frame, Guide, Segment, Strategy};
+use crate::{Extent, Frame, Guide, Segment, Stop, Strategy, Survey};
 
 /// After a known failure's own schedule, this many runs stay close to it.
 const RUNS_NEAR_KNOWN: u32 = 24;
 /// Later, one run in so many is aimed, if there is anything to aim at.
-const RUNS_PER_AIMED: u32 = 3;
+const RUNS_PER_AIMED: u32 = 6;
 
 /// All that decides one run's schedule.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +48,7 @@ pub struct Search {
     seed: u64,
     known: Option<Known>,
     extent: Extent,
+    stops: Vec<Stop>,
     ends_sleeps_early: bool,
     /// Sets of places at which to hold threads back.
     aims: Vec<Vec<Frame>>,
@@ -56,7 +57,14 @@ pub struct Search {
 impl Search {
     /// A search that tries what is `known` first.
     pub fn new(seed: u64, known: Option<Known>, ends_sleeps_early: bool) -> Search {
-        let mut search = Search { seed, known, extent: Extent::NONE, ends_sleeps_early, aims: Vec::new() };
+        let mut search = Search {
+            seed,
+            known,
+            extent: Extent::NONE,
+            stops: Vec::new(),
+            ends_sleeps_early,
+            aims: Vec::new(),
+        };
         if let Some(known) = &mut search.known {
             known.segments.iter_mut().for_each(|segment| segment.wakes_early &= ends_sleeps_early);
             // A fix moves lines.
@@ -66,14 +74,20 @@ impl Search {
         search
     }
 
-    /// The run that has a fair schedule. Later ones need to be told what it measured.
-    pub fn measuring_run(&self) -> u32 {
+    /// The run that surveys the program. Later ones need to be told what it found.
+    pub fn surveying_run(&self) -> u32 {
         1 + u32::from(self.known.is_some())
     }
 
-    /// Takes in what the measuring run found.
-    pub fn measured(&mut self, extent: Extent) {
-        self.extent = extent;
+    /// Takes in what that run found in one of its JVMs.
+    pub fn learn(&mut self, survey: &Survey) {
+        self.extent = self.extent.covering(survey.extent);
+        self.stops.extend(&survey.stops);
+        self.stops.sort_unstable_by_key(|stop| (stop.site, stop.thread, stop.visit, stop.moment));
+        self.stops.dedup_by_key(|stop| stop.site);
+        Rng::with_seed(self.seed).shuffle(&mut self.stops);
+        // A new instruction promises more than new callers of an old one.
+        self.stops.sort_by_key(|stop| stop.namesakes);
     }
 
     /// Has a share of the later runs hold threads back at these places, such as the two of a predicted race.
@@ -83,20 +97,26 @@ impl Search {
         }
     }
 
+    /// How many sets of places it aims at.
+    pub fn aims(&self) -> usize {
+        self.aims.len()
+    }
+
     /// The run of this number, counted from 1.
     pub fn trial(&self, run: u32) -> Trial {
         let mut random =
             Rng::with_seed(Rng::with_seed(self.seed).u64(..).wrapping_add(u64::from(run) << 32)).fork();
-        let is_near_known = run <= self.measuring_run() + RUNS_NEAR_KNOWN && self.known.is_some();
+        let is_near_known = run <= self.surveying_run() + RUNS_NEAR_KNOWN && self.known.is_some();
         let strategy = match &self.known {
             Some(known) if run == 1 => return self.repeating(known, known.segments.clone()),
-            _ if run == self.measuring_run() => Strategy::Random(4),
+            _ if run == self.surveying_run() => Strategy::Survey,
             Some(known) if is_near_known && (run.is_multiple_of(2) || self.aims.is_empty()) => {
                 return self.repeating(known, shifted(&known.segments, &mut random));
             }
-            _ if !self.aims.is_empty() && (is_near_known || run.is_multiple_of(RUNS_PER_AIMED)) => {
+            _ if !self.aims.is_empty() && (is_near_known || run % RUNS_PER_AIMED == 1) => {
                 Strategy::Aimed(self.aims[(run / RUNS_PER_AIMED) as usize % self.aims.len()].clone())
             }
+            _ if run.is_multiple_of(2) && !self.stops.is_empty() => self.sweep(run / 2 - 1, &mut random),
             _ => self.blind_strategy(run, &mut random),
         };
         let Extent { sleeps, .. } = self.extent;
@@ -114,12 +134,23 @@ impl Search {
         }
     }
 
+    /// Tries each stop once before any twice. Chance would need several times the runs to be as sure of a bug.
+    fn sweep(&self, turn: u32, random: &mut Rng) -> Strategy {
+        let (round, stop) = (turn as usize / self.stops.len(), self.stops[turn as usize % self.stops.len()]);
+        let visit = if round == 0 { 1 } else { random.u32(1..=stop.visit.max(1)) };
+        Strategy::Sweep {
+            stop: Stop { visit, ..stop },
+            favours: round.is_multiple_of(2),
+            mingles: round > 0 && random.bool(),
+        }
+    }
+
     /// No strategy is best for every bug, so they take turns.
     fn blind_strategy(&self, run: u32, random: &mut Rng) -> Strategy {
-        match run % 8 {
-            2 | 5 | 7 => Strategy::Sites,
-            3 | 6 => Strategy::Steps,
-            4 | 0 => Strategy::Pct(random.u32(1..=3)),
+        match run / 2 % 5 {
+            1 | 3 => Strategy::Steps,
+            2 => Strategy::Sites,
+            4 => Strategy::Pct(random.u32(0..=3)),
             _ => Strategy::Random(1 << random.u32(0..=self.extent.steps.max(1).ilog2().saturating_sub(2))),
         }
     }
@@ -145,7 +176,8 @@ mod tests {
     const EXTENT: Extent = Extent { points: 300, steps: 300, sleeps: 3, ..Extent::NONE };
 
     fn trials(mut search: Search) -> Vec<Trial> {
-        search.measured(EXTENT);
+        let stops = (0..20).map(|site| Stop { site, namesakes: 0, thread: 1, visit: 5, moment: 0 }).collect();
+        search.learn(&Survey { extent: EXTENT, stops });
         (1..=64).map(|run| search.trial(run)).collect()
     }
 
@@ -157,6 +189,18 @@ mod tests {
         seeds.sort_unstable();
         seeds.dedup();
         assert_eq!(seeds.len(), 128);
+    }
+
+    #[test]
+    fn every_stop_is_tried_before_any_is_tried_again() {
+        let site = |trial: Trial| match trial.guide.strategy {
+            Strategy::Sweep { stop, .. } => Some((stop.site, stop.visit)),
+            _ => None,
+        };
+        let mut tried: Vec<_> =
+            trials(Search::new(3, None, true)).into_iter().filter_map(site).take(20).collect();
+        tried.sort_unstable();
+        assert_eq!(tried, (0..20).map(|site| (site, 1)).collect::<Vec<_>>());
     }
 
     #[test]

@@ -137,7 +137,6 @@ pub fn stop_at_cycle(env: Env, token: &Token) {
 
 /// Ends a recording in which no thread is running. Its history is cut there, and replays to the same deadlock.
 pub fn stop_recording(env: Env, token: &mut Token) -> ! {
-    token.report_extent();
     env.despite_exception(|| {
         let cycle = cycle(env, token);
         note(env, &cycle);

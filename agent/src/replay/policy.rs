@@ -1,7 +1,7 @@
 //! How a recording chooses its schedule.
 
 use fastrand::Rng;
-use wiretap_explore::Extent;
+use wiretap_explore::Survey;
 use wiretap_history::{HandOver, Reason, ThreadId};
 
 use crate::jvm::Env;
@@ -27,6 +27,11 @@ pub trait Policy: Send {
         false
     }
 
+    /// Whether it has slices and is asked to choose even while the holder's rivals are all blocked.
+    fn is_watchful(&self) -> bool {
+        false
+    }
+
     fn note_hand_over(&mut self, _entry: &HandOver) {}
 
     /// A slice has ended, and the holder goes on.
@@ -34,9 +39,9 @@ pub trait Policy: Send {
 
     fn note_fork(&mut self, _point: u64) {}
 
-    /// How many choices the run has had.
-    fn extent(&self) -> Extent {
-        Extent::NONE
+    /// What the run has shown of the program, if finding that out was its purpose.
+    fn survey(&self) -> Option<Survey> {
+        None
     }
 }
 
@@ -47,7 +52,7 @@ pub struct Choice<'c> {
     /// The hand-over that a switch would be, with no successor yet.
     pub here: HandOver,
     pub cause: Cause,
-    /// The threads that can run, without the holder. There is one, or a sleeper, unless the holder has blocked.
+    /// The threads that can run, without the holder.
     pub ready: &'c [ThreadId],
     /// In virtual time, the threads whose sleep ends at once if they are chosen.
     pub sleepers: &'c [ThreadId],

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
-use wiretap_explore::Extent;
+use wiretap_explore::Remark;
 use wiretap_history::{HandOver, Reason, ScheduleWriter, ThreadId};
 
 use super::exploring::Reporter;
@@ -234,7 +234,8 @@ impl Token {
     pub fn consult(&mut self, env: Env, here: HandOver, cause: Cause) -> Option<ThreadId> {
         let sleepers = self.early_risers();
         let Script::Record(policy) = &mut self.script else { return None };
-        let has_choice = cause == Cause::Blocked || !self.ready.is_empty() || !sleepers.is_empty();
+        let has_choice =
+            cause == Cause::Blocked || !self.ready.is_empty() || !sleepers.is_empty() || policy.is_watchful();
         has_choice
             .then(|| policy.choose(&Choice { env, here, cause, ready: &self.ready, sleepers: &sleepers }))?
     }
@@ -250,6 +251,13 @@ impl Token {
             Script::Record(policy) if is_busy && policy.may_wake_early() => self.sleepers(),
             _ => Vec::new(),
         }
+    }
+
+    /// Whether the policy wants to see the holder's points, as long as the program has another thread.
+    fn is_watched(&self) -> bool {
+        let mut threads =
+            self.strands.values().filter(|strand| strand.thread.is_some() && !strand.is_runners);
+        matches!(&self.script, Script::Record(policy) if policy.is_watchful()) && threads.nth(1).is_some()
     }
 
     /// In a recording, completes a hand-over. `destined` is a successor that is not the policy's to choose.
@@ -384,7 +392,7 @@ impl Token {
             || !self.contenders.is_empty()
             || match self.time {
                 None => self.strands.values().any(Strand::wakes_by_itself),
-                Some(_) => !self.early_risers().is_empty(),
+                Some(_) => self.is_watched() || !self.early_risers().is_empty(),
             };
         let (point, most) = (points(env), self.points_until_deadline());
         set_limit(
@@ -400,17 +408,19 @@ impl Token {
     }
 
     /// Tells a search how much room this run had for other schedules.
-    pub fn report_extent(&mut self) {
-        let leeway = self.safe_leeway();
-        if let (Script::Record(policy), Some(reporter)) = (&self.script, &self.reporter) {
-            reporter.finish(Extent { leeway, ..policy.extent() });
+    pub fn report_survey(&mut self) {
+        if let Script::Record(policy) = &self.script
+            && let Some(mut survey) = policy.survey()
+        {
+            survey.extent.leeway = self.safe_leeway();
+            agent().output.note(&Remark::Surveyed(survey).to_note());
         }
     }
 
     /// Logs the JVM's exit. The holder keeps the token for good.
     pub fn close(&mut self, env: Env) {
         self.decide(env, Reason::Exited);
-        self.report_extent();
+        self.report_survey();
         set_limit(env, u64::MAX);
         if let Some(mut journal) = self.journal.take() {
             agent().output.report(journal.close());

@@ -21,10 +21,18 @@ const SUPERTYPES: &str = "AbstractMap AbstractSet Collection Deque Enumeration I
                           NavigableMap NavigableSet Queue SequencedCollection SequencedMap SequencedSet Set \
                           SortedMap SortedSet";
 
+/// The methods that may be a collection's when they are called on one of the program's classes.
+const INHERITED: &str = "add addAll clear compute computeIfAbsent contains containsKey get getOrDefault merge offer \
+                         poll put putAll putIfAbsent remove";
+
+fn lists(names: &str, wanted: &[u8]) -> bool {
+    names.split(' ').any(|name| name.as_bytes() == wanted)
+}
+
 fn is_among(names: &str, class: &[u8]) -> bool {
     let outermost =
         class.strip_prefix(b"java/util/").and_then(|name| name.split(|&byte| byte == b'$').next());
-    outermost.is_some_and(|outermost| names.split(' ').any(|name| name.as_bytes() == outermost))
+    outermost.is_some_and(|outermost| lists(names, outermost))
 }
 
 pub fn has_points(class: &[u8]) -> bool {
@@ -48,7 +56,9 @@ pub fn leaves_ticket(class: &ClassFile, instruction: &Instruction) -> Result<boo
     let MemberRef { owner, name, descriptor, .. } = class.pool.member_ref(instruction.constant())?;
     // The static methods of the supertypes, such as `List.of`, make immutable collections.
     let is_supertype = instruction.opcode != op::INVOKESTATIC
-        && (is_among(SUPERTYPES, owner) || owner == b"java/lang/Iterable");
+        && (is_among(SUPERTYPES, owner)
+            || owner == b"java/lang/Iterable"
+            || !owner.starts_with(b"java/") && lists(INHERITED, name));
     Ok((has_points(owner) || is_supertype) && may_share(name, descriptor))
 }
 

@@ -136,6 +136,8 @@ fn may_race(
     };
     Ok(match instruction.opcode {
         op::MONITORENTER => true,
+        // Linking it uses collections, which must find no ticket.
+        op::INVOKEDYNAMIC => scope == PointScope::Collections,
         op::GETFIELD | op::GETSTATIC => match own_field(member()?) {
             Some(flags) if flags & access::FINAL != 0 => false,
             Some(flags) => everywhere || flags & (access::VOLATILE | access::STATIC) != 0,

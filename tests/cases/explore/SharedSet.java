@@ -1,12 +1,13 @@
 // expect: fails
 // failure: assertion
 // stopped-in: java.util.HashMap
-// The preemption is in a HashMap behind a HashSet, after that has called back into the program.
+// The preemption is in a HashMap behind a subclass of HashSet, after that has called back into the program.
 
 import java.util.HashSet;
-import java.util.Set;
 
 public class SharedSet {
+    static class Keys extends HashSet<SharedSet> {}
+
     int code;
 
     @Override
@@ -16,7 +17,7 @@ public class SharedSet {
 
     public static void main(String[] args) throws Exception {
         System.out.println("start");
-        Set<SharedSet> keys = new HashSet<>();
+        Keys keys = new Keys();
         SharedSet first = new SharedSet();
         Thread other = new Thread(() -> keys.add(first));
         other.start();

@@ -8,6 +8,9 @@ public class Stock {
         case "racy":
           items++; // lost here
           break;
+        case "harmless":
+          items = 2;
+          break;
         case "throwing":
           Thread.currentThread().setUncaughtExceptionHandler((thread, thrown) -> {});
           throw new IllegalStateException("\u001b[2J");

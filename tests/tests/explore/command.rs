@@ -15,6 +15,7 @@ pub fn trials() -> Vec<Trial> {
         trial("any_threads_exception_is_a_failure_unless_allowed", any_threads_exception_is_a_failure),
         trial("a_run_that_never_ends_is_undecided", a_run_that_never_ends_is_undecided),
         trial("what_cannot_be_explored_is_refused", what_cannot_be_explored_is_refused),
+        trial("a_harmless_race_is_aimed_at", a_harmless_race_is_aimed_at).with_ignored_flag(true),
     ]
 }
 
@@ -68,6 +69,12 @@ fn any_threads_exception_is_a_failure(sandbox: &Sandbox) -> Result<()> {
 fn a_run_that_never_ends_is_undecided(sandbox: &Sandbox) -> Result<()> {
     let report = report(sandbox, &["--timeout", "0.5"], &stock(sandbox, "spinning")?, 3)?;
     ensure!(report["verdict"] == "timed-out" && report["failure"].is_null(), "{report:#}");
+    Ok(())
+}
+
+fn a_harmless_race_is_aimed_at(sandbox: &Sandbox) -> Result<()> {
+    let report = report(sandbox, &["--runs", "80", "--jobs", "2"], &stock(sandbox, "harmless")?, 0)?;
+    ensure!(report["aims"] == 1, "{report:#}");
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! `explore`: runs a command under one schedule after another, and shrinks the first that fails.
 
+mod aims;
 mod outcome;
 mod report;
 mod runner;
@@ -8,7 +9,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
@@ -22,6 +23,11 @@ pub use self::report::{Report, Verdict};
 use self::runner::End;
 pub use self::runner::Runner;
 use crate::console;
+
+/// The runs from which bugs are predicted. That costs about as much as ten runs, and most searches end sooner.
+const PREDICTING_RUNS: [u32; 2] = [40, 250];
+/// It may take half as long as the search so far, or this long.
+const LEAST_TIME_TO_PREDICT: Duration = Duration::from_secs(10);
 
 pub struct Exploration {
     pub runner: Runner,
@@ -43,11 +49,11 @@ pub fn known_failure(path: &Path) -> Result<Known> {
         "{} was recorded with threads=parallel, so it has no schedule",
         jvm.history.path().display()
     );
-    let innermost_own = |remark: &Remark| match remark {
-        Remark::Preempted(switch) => switch.stack.last().cloned(),
-        _ => None,
+    let stack = |remark: &Remark| match remark {
+        Remark::Preempted(switch) => switch.stack.clone(),
+        _ => Vec::new(),
     };
-    let preempted_in = jvm.remarks.iter().filter_map(innermost_own).collect();
+    let preempted_in = jvm.remarks.iter().flat_map(stack).collect();
     Ok(Known { seed: header.seed, points: header.points, segments: jvm.segments()?, preempted_in })
 }
 
@@ -56,7 +62,7 @@ impl Exploration {
         let began = Instant::now();
         let stop = self.find_stop()?;
         let runs = stop.as_ref().map_or(self.runs, |&(run, _)| run);
-        let mut report = Report::new(seed, runs, began.elapsed());
+        let mut report = Report::new(seed, runs, began.elapsed(), self.search.aims());
         let Some((_, outcome)) = stop else { return Ok(report) };
         (report.verdict, report.finding) = match (outcome.failure.clone(), outcome.end) {
             (Some(failure), _) => {
@@ -76,19 +82,32 @@ impl Exploration {
 
     fn find_stop(&mut self) -> Result<Option<Stop>> {
         let progress = console::batch_progress(self.runs as usize, "runs");
-        let measuring = self.search.measuring_run();
-        for run in 1..=measuring.min(self.runs) {
+        let (began, surveying) = (Instant::now(), self.search.surveying_run());
+        let predicting = PREDICTING_RUNS.into_iter().filter(|run| 2 * run <= self.runs);
+        let mut next = 1;
+        // The later runs depend on these, which therefore run alone.
+        for run in (1..=surveying.min(self.runs)).chain(predicting.collect::<Vec<_>>()) {
+            if let Some(stop) = self.first_stop_among(next..=run - 1, &progress)? {
+                return Ok(Some(stop));
+            }
             let outcome = self.runner.run(self.search.trial(run))?;
             progress.inc(1);
-            self.runner.expect(outcome.time);
-            if run == measuring {
-                self.search.measured(outcome.extent);
+            next = run + 1;
+            if run <= surveying {
+                self.runner.expect(outcome.time);
             }
             if self.ends_search(&outcome)? {
                 return Ok(Some((run, outcome)));
             }
+            outcome.surveys.iter().for_each(|survey| self.search.learn(survey));
+            if let Some(jvm) = outcome.jvm.as_ref().filter(|_| run > surveying) {
+                let limit = LEAST_TIME_TO_PREDICT.max(began.elapsed() / 2);
+                aims::predict(&self.runner, &jvm.history, limit)?
+                    .into_iter()
+                    .for_each(|aim| self.search.aim_at(aim));
+            }
         }
-        self.first_stop_among(measuring + 1..=self.runs, &progress)
+        self.first_stop_among(next..=self.runs, &progress)
     }
 
     /// Jobs finish the runs before one that has failed, so that the answer does not depend on their speed.

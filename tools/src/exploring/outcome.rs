@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use serde::Serialize;
 use tempfile::TempDir;
-use wiretap_explore::{Extent, Remark, Segment, Trial};
+use wiretap_explore::{Remark, Segment, Survey, Trial};
 use wiretap_history::{Exception, FILE_NAME, History, Note, TestState, ThreadId};
 
 use super::runner::End;
@@ -44,9 +44,10 @@ pub struct Outcome {
     pub end: End,
     pub time: Duration,
     pub failure: Option<Failure>,
-    /// The one to blame, or else the one with the most choices.
+    /// The one to blame, or else the one with the longest history.
     pub jvm: Option<Jvm>,
-    pub extent: Extent,
+    /// One for each JVM, if this run was to survey them.
+    pub surveys: Vec<Survey>,
     folder: TempDir,
 }
 
@@ -106,12 +107,11 @@ impl Jvm {
         self.remarks.iter().any(|remark| matches!(remark, Remark::WokeEarly(_)))
     }
 
-    fn extent(&self) -> Extent {
-        let measured = self.remarks.iter().find_map(|remark| match remark {
-            Remark::Measured(extent) => Some(*extent),
+    fn survey(&self) -> Option<Survey> {
+        self.remarks.iter().find_map(|remark| match remark {
+            Remark::Surveyed(survey) => Some(survey.clone()),
             _ => None,
-        });
-        measured.unwrap_or(Extent::NONE)
+        })
     }
 
     fn marked_failure(&self, allows_uncaught: bool) -> Option<Failure> {
@@ -153,16 +153,11 @@ impl Outcome {
             fs::read_dir(&top).into_iter().flatten().flatten().map(|it| it.path()).collect();
         paths.push(top);
         paths.retain(|path| path.join(FILE_NAME).is_file());
-        let opened = paths.iter().map(|path| Jvm::open(path));
-        // A JVM that was killed may have left anything.
-        let jvms: Vec<Jvm> = match end {
-            End::Exited(status) if status.success() => opened.flatten().collect(),
-            End::Exited(_) => opened.collect::<Result<_>>()?,
-            _ => opened.flatten().collect(),
-        };
-        let extent = jvms.iter().map(Jvm::extent).fold(Extent::NONE, Extent::covering);
+        // A JVM that was killed as it started may have left anything.
+        let jvms: Vec<Jvm> = paths.iter().flat_map(|path| Jvm::open(path)).collect();
+        let surveys = jvms.iter().filter_map(Jvm::survey).collect();
         let blame = |jvm: &Jvm| {
-            (jvm.marked_failure(allows_uncaught).is_some(), !jvm.ended_well(), jvm.extent().steps)
+            (jvm.marked_failure(allows_uncaught).is_some(), !jvm.ended_well(), jvm.history.size())
         };
         let jvm = jvms.into_iter().max_by_key(blame);
         let mut failure = jvm.as_ref().and_then(|jvm| jvm.marked_failure(allows_uncaught));
@@ -181,7 +176,7 @@ impl Outcome {
             }
             failure = failure.or((code != 0).then_some(Failure::Status { status: code }));
         }
-        Ok(Outcome { trial, end, time, failure, jvm, extent, folder })
+        Ok(Outcome { trial, end, time, failure, jvm, surveys, folder })
     }
 
     pub fn fails_like(&self, failure: &Failure) -> bool {

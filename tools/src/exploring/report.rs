@@ -39,6 +39,8 @@ pub struct Report {
     runs: u32,
     /// Without the shrinking.
     seconds: f64,
+    /// How many predicted or known bugs some runs were aimed at.
+    aims: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time_limit: Option<f64>,
     #[serde(flatten)]
@@ -78,12 +80,13 @@ fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::E
 }
 
 impl Report {
-    pub fn new(seed: u64, runs: u32, time: Duration) -> Report {
+    pub fn new(seed: u64, runs: u32, time: Duration, aims: usize) -> Report {
         Report {
             verdict: Verdict::Passed,
             seed,
             runs,
             seconds: time.as_secs_f64(),
+            aims,
             time_limit: None,
             finding: None,
         }

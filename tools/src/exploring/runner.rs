@@ -80,7 +80,7 @@ impl Runner {
         agent.set("points", trial.points.name());
         let began = Instant::now();
         let command = recording_command(agent, &self.command[0], &self.command[1..]);
-        let end = self.supervise(command, &folder.path().join(OUTPUT))?;
+        let end = self.run_into(command, &folder.path().join(OUTPUT))?;
         Outcome::read(trial, folder, end, began.elapsed(), self.allows_uncaught)
     }
 
@@ -89,8 +89,17 @@ impl Runner {
         let folder = self.folder()?;
         let output = folder.path().join(OUTPUT);
         let end = self
-            .supervise(Replay::prepare(history, self.agent.clone(), Changes::default())?.command, &output)?;
+            .run_into(Replay::prepare(history, self.agent.clone(), Changes::default())?.command, &output)?;
         Ok((end, super::outcome::last_of(&output)))
+    }
+
+    /// What a command prints on stdout within `limit`.
+    pub fn ask(&self, mut command: Command, limit: Duration) -> Result<Vec<u8>> {
+        let folder = self.folder()?;
+        let answer = folder.path().join(OUTPUT);
+        command.stdout(File::create(&answer)?).stderr(Stdio::null());
+        self.supervise(command, limit)?;
+        Ok(fs::read(answer)?)
     }
 
     fn folder(&self) -> Result<TempDir> {
@@ -100,15 +109,20 @@ impl Runner {
             .with_context(|| format!("cannot write to {}", scratch.display()))
     }
 
-    /// Runs `command` to its end, of which no process of its group outlives.
-    pub fn supervise(&self, mut command: Command, output: &Path) -> Result<End> {
+    /// Runs the program, with all that it prints going to one file.
+    fn run_into(&self, mut command: Command, output: &Path) -> Result<End> {
         let output = File::create(output).with_context(|| output.display().to_string())?;
-        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output).process_group(0);
-        end_with_us(&mut command);
+        command.stdout(output.try_clone()?).stderr(output);
+        let by_measure = self.usual_time.map_or(FIRST_LIMIT, |usual| SHORTEST_LIMIT.max(usual * SLOWDOWN));
+        self.supervise(command, self.timeout.unwrap_or(by_measure))
+    }
+
+    /// Runs `command` to its end, which no process of its group outlives.
+    fn supervise(&self, mut command: Command, limit: Duration) -> Result<End> {
+        end_with_us(command.stdin(Stdio::null()).process_group(0));
         let mut child =
             command.spawn().with_context(|| format!("cannot start {}", command.get_program().display()))?;
-        let by_measure = self.usual_time.map_or(FIRST_LIMIT, |usual| SHORTEST_LIMIT.max(usual * SLOWDOWN));
-        let (group, limit) = (Pid::from_child(&child), self.timeout.unwrap_or(by_measure));
+        let group = Pid::from_child(&child);
         let cut_short = thread::scope(|scope| {
             let (running, ended) = crossbeam_channel::bounded::<()>(0);
             scope.spawn(move || {

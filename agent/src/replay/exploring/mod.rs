@@ -3,13 +3,14 @@
 mod following;
 mod priorities;
 mod sites;
+mod stops;
 mod stride;
 
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use wiretap_explore::{Extent, Guide, Remark, Strategy, Switch};
+use wiretap_explore::{Guide, Remark, Strategy, Switch};
 use wiretap_history::{HandOver, ThreadId};
 
 use self::following::Following;
@@ -75,9 +76,5 @@ impl Reporter {
                 stack: sites::stack(env, Some(object)),
             }));
         }
-    }
-
-    pub fn finish(&self, extent: Extent) {
-        remark(Remark::Measured(extent));
     }
 }

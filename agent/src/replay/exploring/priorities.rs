@@ -6,17 +6,20 @@
 
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
-use wiretap_explore::{Extent, Guide, Strategy};
+use wiretap_explore::{Extent, Guide, Strategy, Survey};
 use wiretap_history::{HandOver, Reason, ThreadId};
 
 use super::sites::Sites;
+use super::stops::Stops;
 use super::stride::Stride;
 use crate::replay::hashes::mix;
 use crate::replay::policy::{Cause, Choice, Policy};
 
-/// How many steps a ready thread is passed over at least, at first, and at least, after it has happened often.
+/// For how many steps a ready thread may be passed over: at least this many at first, and then ever fewer.
 const FIRST_PATIENCE: u64 = 1000;
 const LAST_PATIENCE: u64 = 50;
+
+const SURVEY_SWITCHES_ONE_IN: u64 = 4;
 
 /// Random priorities have this bit, and those of threads that are held back lack it.
 const FREE: u64 = 1 << 63;
@@ -31,8 +34,11 @@ pub struct Priorities {
     strategy: Strategy,
     random: Rng,
     ranks: FxHashMap<ThreadId, Rank>,
+    /// The thread that is to go first, until it has been started.
+    favourite: Option<ThreadId>,
     stride: Stride,
     sites: Sites,
+    stops: Stops,
     /// Turns a site into its priority.
     salt: u64,
     /// Whether the callers of an instruction are part of its site.
@@ -58,10 +64,17 @@ impl Priorities {
             _ => {}
         }
         changes.sort_unstable_by(|a, b| b.cmp(a));
+        let (mut stride, mut favourite) = (Stride::new(extent.points, &mut random), None);
+        if let Strategy::Sweep { stop, favours, .. } = strategy {
+            stride = Stride::around(stop.moment);
+            favourite = favours.then_some(stop.thread);
+        }
         Priorities {
             strategy,
             ranks: FxHashMap::default(),
-            stride: Stride::new(extent.points, &mut random),
+            favourite,
+            stride,
+            stops: Stops::default(),
             sites: Sites::new(targets),
             salt: random.u64(..),
             tells_callers: random.bool(),
@@ -77,14 +90,23 @@ impl Priorities {
     }
 
     fn rank(&mut self, thread: ThreadId) -> &mut Rank {
-        // Under `Sites` too a thread's start is a place of its own, or no thread could overtake its like.
         let random = &mut self.random;
         self.ranks.entry(thread).or_insert_with(|| Rank { priority: random.u64(FREE..), waits_since: None })
     }
 
     /// The holder's new priority at this step, if it gets one.
-    fn reconsider(&mut self, choice: &Choice) -> Option<u64> {
+    fn reconsider(&mut self, choice: &Choice, holder: ThreadId) -> Option<u64> {
         match self.strategy {
+            Strategy::Survey => {
+                self.stops.visit(&self.sites.here(choice.env), holder, self.stride.contested());
+                None
+            }
+            Strategy::Sweep { stop, mingles, .. } => {
+                let site = self.sites.here(choice.env);
+                // The last to come goes on first, so that it overtakes those that are held.
+                let is_held = site.context == stop.site && self.stops.visit(&site, holder, 0) == stop.visit;
+                is_held.then_some(self.steps).or_else(|| mingles.then(|| self.random.u64(FREE..)))
+            }
             Strategy::Steps => Some(self.random.u64(FREE..)),
             Strategy::Pct(_) => {
                 let steps = self.steps;
@@ -118,7 +140,6 @@ impl Priorities {
 
 impl Policy for Priorities {
     fn choose(&mut self, choice: &Choice) -> Option<ThreadId> {
-        self.steps += 1;
         self.stride.end_slice(choice.here.point);
         if choice.here.reason == Reason::Sleeping {
             if self.early_sleep == Some(self.sleeps) {
@@ -126,36 +147,40 @@ impl Policy for Priorities {
             }
             self.sleeps += 1;
         }
-        if let Some(starving) = self.starving(choice.ready) {
-            return Some(starving);
-        }
         let sleeper = self.early_sleeper.filter(|sleeper| choice.sleepers.contains(sleeper));
-        let rivals = choice.ready.iter().copied().chain(sleeper);
-        let holder = choice.here.thread.filter(|_| choice.cause != Cause::Blocked);
-
-        // A thread that yields is most likely waiting for another.
-        let is_random = match self.strategy {
-            _ if choice.cause == Cause::Yielded && self.random.u8(..4) > 0 => true,
-            Strategy::Random(one_in) if holder.is_some() && self.random.u64(..one_in.max(1)) > 0 => {
-                return None;
-            }
-            Strategy::Random(_) => true,
-            _ => false,
-        };
-        if is_random {
-            let count = rivals.clone().count();
-            return rivals.clone().nth(self.random.usize(..count.max(1)));
+        let mut rivals = choice.ready.iter().copied().chain(sleeper);
+        let count = rivals.clone().count();
+        self.steps += u64::from(count > 0);
+        if let Some(favourite) =
+            self.favourite.take_if(|id| choice.ready.contains(id) || choice.here.thread == Some(*id))
+        {
+            self.rank(favourite).priority = u64::MAX;
         }
+        let holder = choice.here.thread.filter(|_| choice.cause != Cause::Blocked);
         if let Some(holder) = holder
-            && let Some(priority) = self.reconsider(choice)
+            && let Some(priority) = self.reconsider(choice, holder)
         {
             self.rank(holder).priority = priority;
         }
-        // The last of equals wins, so the holder does.
-        rivals
-            .chain(holder)
-            .max_by_key(|&thread| self.rank(thread).priority)
-            .filter(|&best| Some(best) != holder)
+        if let Some(starving) = self.starving(choice.ready) {
+            return Some(starving);
+        }
+
+        let one_in = match self.strategy {
+            // A thread that yields is most likely waiting for another.
+            _ if choice.cause == Cause::Yielded && self.random.u8(..4) > 0 => 1,
+            // No other new thread gets ahead of it.
+            _ if self.favourite.is_some() && holder.is_some() => return None,
+            Strategy::Survey => SURVEY_SWITCHES_ONE_IN,
+            Strategy::Random(one_in) => one_in.max(1),
+            _ => {
+                // The last of equals wins, so the holder does.
+                let best = rivals.chain(holder).max_by_key(|&thread| self.rank(thread).priority);
+                return best.filter(|&best| Some(best) != holder);
+            }
+        };
+        let switches = holder.is_none() || self.random.u64(..one_in) == 0;
+        switches.then(|| rivals.nth(self.random.usize(..count.max(1))))?
     }
 
     fn slice(&mut self, _: ThreadId, point: u64) -> u64 {
@@ -174,7 +199,17 @@ impl Policy for Priorities {
         }
     }
 
-    fn extent(&self) -> Extent {
-        Extent { points: self.stride.contested(), steps: self.steps, sleeps: self.sleeps, ..Extent::NONE }
+    fn is_watchful(&self) -> bool {
+        matches!(self.strategy, Strategy::Survey | Strategy::Sweep { .. })
+    }
+
+    fn survey(&self) -> Option<Survey> {
+        let extent = Extent {
+            points: self.stride.contested(),
+            steps: self.steps,
+            sleeps: self.sleeps,
+            ..Extent::NONE
+        };
+        (self.strategy == Strategy::Survey).then(|| Survey { extent, stops: self.stops.list() })
     }
 }

@@ -51,10 +51,9 @@ impl Sites {
                 continue;
             };
             if site.instruction == 0 {
-                site.instruction = number;
+                (site.instruction, site.is_target) = (number, is_target);
             }
             site.context = site.context.rotate_left(21) ^ number;
-            site.is_target |= is_target;
         }
         site
     }

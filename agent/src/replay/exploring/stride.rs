@@ -20,7 +20,10 @@ pub struct Stride {
 impl Stride {
     /// `expected` is the count of contested points in an earlier run.
     pub fn new(expected: u64, random: &mut Rng) -> Stride {
-        let focus = if expected <= DENSE_POINTS { 0 } else { random.u64(..expected) };
+        Stride::around(if expected <= DENSE_POINTS { 0 } else { random.u64(..expected) })
+    }
+
+    pub fn around(focus: u64) -> Stride {
         Stride { focus, contested: 0, slice: (0, 0) }
     }
 
