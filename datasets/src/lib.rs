@@ -7,7 +7,7 @@ pub mod dataset;
 pub mod export;
 pub mod graph;
 mod member;
-mod output;
+pub mod output;
 mod run;
 pub mod text;
 

@@ -36,6 +36,11 @@ pub fn progress(events: u64) -> ProgressBar {
     bar(events, "{wide_bar} {percent}% of {human_len} events, {eta} left")
 }
 
+/// The same for a file of this size.
+pub fn byte_progress(bytes: u64) -> ProgressBar {
+    bar(bytes, "{wide_bar} {percent}% of {total_bytes}, {eta} left")
+}
+
 /// The same for a batch, in steps of this name.
 pub fn batch_progress(steps: usize, name: &'static str) -> ProgressBar {
     bar(steps as u64, "{wide_bar} {pos} of {len} {prefix}, {eta} left").with_prefix(name)

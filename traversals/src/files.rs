@@ -28,6 +28,11 @@ pub(crate) fn graph_name(function: Location) -> String {
     format!("{GRAPH_PREFIX}{function}")
 }
 
+/// Whether a file of this name is among the results, or a drawing of one.
+pub fn is_result(name: &str) -> bool {
+    [TRAVERSALS, CONTEXTS, LOCATIONS].contains(&name) || name.starts_with(GRAPH_PREFIX)
+}
+
 /// Each file's name and content. Up to `samples` structures of each kind are tagged, for review.
 pub fn contents(analysis: &Analysis, samples: usize) -> impl Iterator<Item = (String, String)> {
     let places: Vec<_> =

@@ -10,6 +10,7 @@ pub mod files;
 mod findings;
 mod graph;
 mod growth;
+pub mod jvm;
 mod recursion;
 pub mod travioli;
 

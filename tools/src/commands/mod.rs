@@ -21,6 +21,7 @@ pub mod report;
 pub mod size;
 pub mod stack;
 pub mod verify;
+pub mod traversals;
 pub mod why;
 
 use std::os::unix::process::CommandExt;

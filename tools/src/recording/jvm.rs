@@ -32,6 +32,10 @@ impl Jvm {
         Jvm { folder: folder.to_owned(), fate: folder.join(FILE_NAME).exists().then(read) }
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     pub fn has_failed_test(&self) -> bool {
         matches!(&self.fate, Some(Ok(fate)) if fate.marks.has_failed_test())
     }
