@@ -47,6 +47,12 @@ impl<'a> ClassFile<'a> {
         annotations(self.attributes, &self.pool)
     }
 
+    /// The text of the class's `SourceDebugExtension`, which usually maps its lines to other sources.
+    pub fn debug_extension(&self) -> Result<Option<&'a [u8]>> {
+        let attribute = find_attribute(&mut { self.attributes }, &self.pool, b"SourceDebugExtension")?;
+        Ok(attribute.map(|body| body.rest()))
+    }
+
     /// The annotations of one of this class's members.
     pub fn annotations_of(&self, member: &Member<'a>) -> Result<Vec<Annotation<'a>>> {
         annotations(member.attributes, &self.pool)

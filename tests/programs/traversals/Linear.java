@@ -1,3 +1,4 @@
+import java.io.ByteArrayInputStream;
 import java.util.*;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.*;
@@ -190,6 +191,14 @@ public class Linear {
     }
   }
 
+  static void refilledBuffer() {
+    byte[] buffer = new byte[16], data = new byte[16 * n];
+    new Random(n).nextBytes(data);
+    for (ByteArrayInputStream in = new ByteArrayInputStream(data); in.read(buffer, 0, buffer.length) > 0; ) {
+      for (byte value : buffer) sink += value;
+    }
+  }
+
   public static void main(String[] arguments) {
     for (int size : new int[] {30, 600}) {
       n = size;
@@ -215,6 +224,7 @@ public class Linear {
       searchTrees(shuffled(), shuffled());
       sink += count(new Folder(4));
       growing();
+      refilledBuffer();
       freshData(new int[n][20]);
     }
   }

@@ -201,7 +201,7 @@ public class Planted {
       if (map.containsValue(i)) sink++; // redundant: .map
       if (deque.contains(i)) sink++; // redundant: .deque
       sink += Collections.max(wrapped); // redundant: .wrapped
-      sink += new ArrayList<>(wrapped).size(); // redundant: .wrapped
+      sink += wrapped.toArray().length; // redundant: .wrapped
     }
   }
 
@@ -220,7 +220,7 @@ public class Planted {
     for (int i = 0; i < N; i++) {
       if (!seen.contains(i)) seen.add(i); // redundant: .seen
       sink += copied.indexOf(i); // redundant: .copied
-      copied.add(i); // redundant: .copied
+      copied.add(i);
       sink += collected.indexOf(i); // redundant: .collected
     }
   }

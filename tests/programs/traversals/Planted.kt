@@ -1,5 +1,7 @@
 // Marked as Planted.java is. No other line is redundant.
 
+@file:JvmName("Planted")
+
 import java.util.LinkedList
 
 class Tree(val left: Tree?, val right: Tree?)

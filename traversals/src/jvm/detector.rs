@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use wiretap_history::{Batch, Event, FieldId, Kind, Launch, Names, SiteId, ThreadId};
 
-use super::array_run::ArrayRun;
+use super::array_run::{ArrayRead, ArrayRun};
 use super::cache::Cache;
 use super::heap::{Edge, Heap, Link};
 use super::link_run::{LinkRead, LinkRun};
@@ -23,11 +23,11 @@ const LONGEST_LINK: usize = 5;
 /// Takes a history's events in order, and gives their [`Analysis`].
 pub struct Detector<'a> {
     stacks: FxHashMap<ThreadId, Stack>,
-    run: Run<'a>,
+    state: State<'a>,
 }
 
 /// What all threads share.
-struct Run<'a> {
+struct State<'a> {
     now: Time,
     program: Program<'a>,
     heap: Heap,
@@ -41,7 +41,7 @@ struct Run<'a> {
 impl<'a> Detector<'a> {
     /// Variables' names are sought on the class path of `launch`.
     pub fn new(names: &'a Names, launch: &Launch) -> Self {
-        let run = Run {
+        let state = State {
             now: 0,
             program: Program::new(names),
             heap: Heap::new(),
@@ -50,13 +50,13 @@ impl<'a> Detector<'a> {
             copied: 0,
             sightings: Sightings::new(names, launch),
         };
-        Detector { stacks: FxHashMap::default(), run }
+        Detector { stacks: FxHashMap::default(), state }
     }
 
     /// Takes the next events, which should be of the [`KINDS`](super::KINDS).
     pub fn take(&mut self, Batch { thread, events }: Batch) {
         let stack = self.stacks.entry(thread).or_insert_with(|| Stack::new(thread));
-        events.iter().for_each(|event| self.run.apply(event, stack));
+        events.iter().for_each(|event| self.state.apply(event, stack));
         if events.last().is_some_and(|last| last.kind() == Kind::End) {
             self.stacks.remove(&thread);
         }
@@ -64,14 +64,14 @@ impl<'a> Detector<'a> {
 
     /// Ends the runs that are still open.
     pub fn finish(self) -> Analysis {
-        let Run { arrays, links, mut sightings, .. } = self.run;
+        let State { arrays, links, mut sightings, .. } = self.state;
         arrays.into_values().for_each(|watch| watch.retire(&mut sightings));
         links.into_values().for_each(|watch| watch.retire(&mut sightings));
         sightings.finish()
     }
 }
 
-impl Run<'_> {
+impl State<'_> {
     #[inline]
     fn apply(&mut self, event: &Event, stack: &mut Stack) {
         use Kind::*;
@@ -148,38 +148,33 @@ impl Run<'_> {
     #[inline]
     fn read_element(&mut self, event: &Event, moment: Moment) {
         let (facts, array) = (self.program.site(moment.site), event.object as Object);
-        let value = if facts.gives_object { event.value as Object } else { 0 };
+        let object = if facts.gives_object { event.value as Object } else { 0 };
         if facts.may_scan {
-            let key = moment.stack.key(moment.site, moment.is_in_jdk);
-            let watch = self.arrays.entry(key, moment.now, |old| old.retire(&mut self.sightings));
-            let inquiry = watch.try_step(array, event.index, moment).unwrap_or_else(|()| {
-                watch.restart(
-                    ArrayRun::new(array, self.heap.touch(array, moment.now), event.index, 1, value),
-                    moment,
-                )
-            });
-            if let Some(inquiry) = inquiry {
-                watch
-                    .answer(inquiry, self.sightings.describe(inquiry, moment, &self.heap, &mut self.program));
-            }
+            self.watch_array(
+                &ArrayRead { array, index: event.index, count: 1, value: (event.value, object) },
+                moment,
+            );
         }
-        if value != 0 {
+        if object != 0 {
             let link = self.heap.touch(array, moment.now).link;
-            self.reach(value, array, facts.naming, link, moment);
+            self.reach(object, array, facts.naming, link, moment);
         }
     }
 
     fn read_range(&mut self, event: &Event, moment: Moment) {
-        let (array, length) = (event.object as Object, event.value as u32);
+        let (array, count) = (event.object as Object, event.value as u32);
         self.copied = array;
-        if length > 0 && self.program.site(moment.site).may_scan {
-            let key = moment.stack.key(moment.site, moment.is_in_jdk);
-            let watch = self.arrays.entry(key, moment.now, |old| old.retire(&mut self.sightings));
-            let run = ArrayRun::new(array, self.heap.touch(array, moment.now), event.index, length, 0);
-            if let Some(inquiry) = watch.restart(run, moment) {
-                watch
-                    .answer(inquiry, self.sightings.describe(inquiry, moment, &self.heap, &mut self.program));
-            }
+        if count > 0 && self.program.site(moment.site).may_scan {
+            self.watch_array(&ArrayRead { array, index: event.index, count, value: (0, 0) }, moment);
+        }
+    }
+
+    #[inline]
+    fn watch_array(&mut self, read: &ArrayRead, moment: Moment) {
+        let key = moment.stack.key(moment.site, moment.is_in_jdk);
+        let watch = self.arrays.entry(key, moment.now, |old| old.retire(&mut self.sightings));
+        if let Some(inquiry) = watch.read(read, &mut self.heap, moment) {
+            watch.answer(inquiry, self.sightings.describe(inquiry, moment, &self.heap, &mut self.program));
         }
     }
 

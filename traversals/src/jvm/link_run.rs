@@ -32,6 +32,8 @@ pub struct LinkRun {
     next: Object,
     length: u32,
     gait: Gait,
+    /// The depth of the activation whose recursion makes the steps, if one does.
+    recursion: Option<usize>,
     /// For a series: the start and the gait of its longest run.
     longest: (Object, u32, Gait),
 }
@@ -64,7 +66,16 @@ impl Watch<LinkRun> {
             let mut opening = [0; OPENING];
             opening[0] = node;
             let (gait, longest) = (Gait::Chain, (node, 1, Gait::Chain));
-            let run = LinkRun { opening, second: value, last: node, next: value, length: 1, gait, longest };
+            let run = LinkRun {
+                opening,
+                second: value,
+                last: node,
+                next: value,
+                length: 1,
+                gait,
+                recursion: None,
+                longest,
+            };
             return self.restart(run, moment);
         };
         let run = &mut self.run;
@@ -74,6 +85,9 @@ impl Watch<LinkRun> {
         (run.last, run.next, run.length, run.gait) =
             (node, value, run.length.saturating_add(1), run.gait.max(gait));
         run.longest = (run.opening[0], run.length, run.gait);
+        if run.length == 2 {
+            run.recursion = moment.stack.recursion_since(self.began);
+        }
         self.step(moment)
     }
 
@@ -86,7 +100,8 @@ impl Watch<LinkRun> {
         }
         if node == run.opening[0] {
             // A recursive walk may look at its root again between two children.
-            let is_midway = run.gait != Gait::Chain && moment.stack.has_recursed(self.began, self.last_read);
+            let is_midway =
+                run.gait != Gait::Chain && run.recursion == Some(moment.stack.depth_at(self.began));
             return is_midway.then_some(Gait::Sweep);
         }
         if node == run.next {

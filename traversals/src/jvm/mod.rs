@@ -17,6 +17,7 @@ mod program;
 mod sightings;
 mod stack;
 mod watch;
+mod writer;
 
 use wiretap_history::{Detail, Kind, Kinds};
 

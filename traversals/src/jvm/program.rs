@@ -95,6 +95,22 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// Whether the instruction is the whole of a getter that a compiler wrote, whose line is only a declaration.
+    pub fn is_in_accessor(&self, site: SiteId) -> bool {
+        self.names.site(site).is_some_and(|(class, site)| {
+            let (Operation::Field(field), Some(method)) =
+                (site.operation, class.methods.get(usize::from(site.method)))
+            else {
+                return false;
+            };
+            let (name, field) = (class.text(method.name), class.text(field.name));
+            let is_getter = name == field
+                || name.strip_prefix("get").is_some_and(|rest| rest.eq_ignore_ascii_case(field));
+            let is_by_hand = class.text(class.source_file).ends_with(".java");
+            site.offset == 1 && (is_getter && !is_by_hand || name.starts_with("access$"))
+        })
+    }
+
     #[cold]
     fn study(&self, id: SiteId) -> Option<SiteFacts> {
         let (class, site) = self.names.site(id)?;

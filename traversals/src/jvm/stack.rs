@@ -223,9 +223,9 @@ impl Stack {
         Some(Route { turn: callee.map_or(holder.context, |_| mix(holder.context, holder.call)), loops })
     }
 
-    /// Whether a recursion that began between these times is still under way.
-    pub fn has_recursed(&self, from: Time, to: Time) -> bool {
-        (from..to).contains(&self.activations[self.depth_at(from)].recursed)
+    /// The depth of the innermost activation that was there at `time`, if it has called itself since.
+    pub fn recursion_since(&self, time: Time) -> Option<usize> {
+        Some(self.depth_at(time)).filter(|&depth| self.activations[depth].recursed > time)
     }
 
     /// The depth of the nearest activation of the program's own at or below `depth`.

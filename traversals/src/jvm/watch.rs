@@ -10,7 +10,9 @@ use super::{Object, Time};
 use crate::Cost;
 
 /// Two cells may be neighbours by chance.
-pub const SHORTEST_SCAN: u32 = 3;
+const SHORTEST_SCAN: u32 = 3;
+/// Three come up together again and again in most programs.
+const SHORTEST_REDUNDANT_SCAN: u64 = 4;
 /// Two passes are linear.
 const FEWEST_SCANS: u64 = 3;
 /// How many steps of each run show which loop makes it.
@@ -78,7 +80,7 @@ impl<R: Run> Series<R> {
     fn is_redundant(&self) -> bool {
         let Cost { wasted, scans, longest, .. } = self.cost;
         scans >= FEWEST_SCANS
-            && longest >= SHORTEST_SCAN.into()
+            && longest >= SHORTEST_REDUNDANT_SCAN
             && 4 * wasted >= 5 * longest
             && 3 * self.wraps < scans
             && !self.runs.is_search()
@@ -114,7 +116,7 @@ impl<R: Run> Watch<R> {
             self.steps = Some(self.steps.map_or(route, |steps| steps.and(route)));
         }
         let is_news = self.run.length() == SHORTEST_SCAN && self.traversal.is_none();
-        is_news.then(|| self.inquire(self.run.start(), self.began, false))?
+        self.inquire(is_news, self.run.start(), self.began, false)
     }
 
     /// Ends the run, and begins `next`.
@@ -129,13 +131,11 @@ impl<R: Run> Watch<R> {
         // The stack may be gone by the time that the series is known to be redundant.
         let Series { runs, began, cost, .. } = &self.series;
         let is_news = self.redundancy.is_none() && cost.scans + 1 >= FEWEST_SCANS && cost.longest > 1;
-        (is_news && !self.has_wrapped && runs.may_repeat(&next))
-            .then_some((runs.start(), *began))
-            .and_then(|(start, began)| self.inquire(start, began, true))
+        self.inquire(is_news && !self.has_wrapped && runs.may_repeat(&next), runs.start(), *began, true)
     }
 
-    fn inquire(&self, start: Object, since: Time, is_repeated: bool) -> Option<Inquiry> {
-        (self.attempts < MOST_ATTEMPTS).then_some(Inquiry { start, since, is_repeated })
+    fn inquire(&self, is_news: bool, start: Object, since: Time, is_repeated: bool) -> Option<Inquiry> {
+        (is_news && self.attempts < MOST_ATTEMPTS).then_some(Inquiry { start, since, is_repeated })
     }
 
     pub fn answer(&mut self, inquiry: Inquiry, sighting: Option<SightingId>) {

@@ -17,9 +17,7 @@ use crate::Location;
 use crate::contexts::Context;
 use crate::recursion::Recursion;
 
-/// A recursion that is `n` deep makes `n` activations survey the same reads. Beyond its outermost activations,
-/// it may spend only this many entries of the log, and so many more with each event. Time stays linear that way.
-const FIRST_CREDIT: usize = 1 << 23;
+/// See [`Options::credit`].
 const CREDIT_PER_EVENT: usize = 4;
 const ALWAYS_SURVEYED: u32 = 2;
 
@@ -84,7 +82,7 @@ impl<'a> Interpreter<'a> {
             memory: Memory::default(),
             memory_limit: options.buffer,
             log: Vec::new(),
-            credit: if options.is_exhaustive { usize::MAX } else { FIRST_CREDIT },
+            credit: options.credit,
             spare: Survey::default(),
             summary: Summary::default(),
         }

@@ -58,8 +58,9 @@ impl Trace {
 pub struct Options {
     /// A regular expression for the files whose functions are not analysed.
     pub exclude: String,
-    /// Whether to analyse every activation of a deep recursion, though that takes quadratic time.
-    pub is_exhaustive: bool,
+    /// A recursion that is `n` deep makes `n` activations look at the same reads. All but its outermost may look at
+    /// this many in all, and a few more with each event, so that time stays linear. `usize::MAX` lifts the limit.
+    pub credit: usize,
     /// How many reads and calls are held before they are summed up, and how many cells before the dead ones are
     /// dropped. It trades memory for time, and changes no result.
     pub buffer: usize,
@@ -67,7 +68,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        Options { exclude: EXCLUDED.into(), is_exhaustive: false, buffer: 1 << 17 }
+        Options { exclude: EXCLUDED.into(), credit: 1 << 23, buffer: 1 << 17 }
     }
 }
 
@@ -103,14 +104,4 @@ fn interpret(
         }
         Ok(())
     })
-}
-
-/// How many events a trace has, or why it is no trace.
-pub fn count_events(trace: impl std::io::Read) -> Result<u64> {
-    let mut count = 0;
-    rows::read(trace, drop, |_, _| {
-        count += 1;
-        Ok(())
-    })?;
-    Ok(count)
 }

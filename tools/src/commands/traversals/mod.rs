@@ -182,7 +182,10 @@ impl TravioliFlags {
     fn analyse(&self, folder: &Path) -> Result<Analysis> {
         let [events, strings, source_map] =
             [&self.trace_csv, &self.strings_json, &self.smap_json].map(|name| folder.join(name));
-        let mut options = travioli::Options { is_exhaustive: self.exhaustive, ..Default::default() };
+        let mut options = travioli::Options::default();
+        if self.exhaustive {
+            options.credit = usize::MAX;
+        }
         if let Some(exclude) = self.exclude.clone().or_else(|| env::var("TRAVIOLI_EXCLUDE_PATTERN").ok()) {
             options.exclude = exclude;
         }
