@@ -32,6 +32,12 @@ pub enum Place {
     Unknown,
 }
 
+impl Place {
+    pub(crate) fn frame(&self) -> Option<&Frame> {
+        if let Place::Method(frame) = self { Some(frame) } else { None }
+    }
+}
+
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

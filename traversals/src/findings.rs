@@ -43,9 +43,9 @@ pub struct Finding {
     /// The key of the access graph in the analysis.
     #[serde(skip)]
     pub function: Location,
-    /// The line, if it is in a JVM method.
+    /// The same as `context`, if the lines are in JVM methods.
     #[serde(skip)]
-    pub frame: Option<Frame>,
+    pub frames: Vec<Frame>,
 }
 
 /// All the findings of a run.
@@ -95,12 +95,12 @@ impl Findings {
 impl Finding {
     fn at(analysis: &Analysis, structure: &str, id: usize, point: &Point) -> Finding {
         let full = &analysis.contexts[point.reached_from.first().copied().unwrap_or(id)];
-        let place = full.last().map_or(&Place::Unknown, |&location| analysis.place(location));
+        let places = full.iter().rev().map(|&location| analysis.place(location));
         let function = || analysis.place(point.function).to_string();
-        let (method, file, line, frame) = match place {
-            Place::Method(frame) => (frame.qualified_method(), frame.file.clone(), frame.line, Some(frame)),
-            Place::Script { file, span } => (function(), Some(file.clone()), Some(span[0]), None),
-            Place::Unknown => (function(), None, None, None),
+        let (method, file, line) = match places.clone().next() {
+            Some(Place::Method(frame)) => (frame.qualified_method(), frame.file.clone(), frame.line),
+            Some(Place::Script { file, span }) => (function(), Some(file.clone()), Some(span[0])),
+            Some(Place::Unknown) | None => (function(), None, None),
         };
         Finding {
             method,
@@ -111,17 +111,17 @@ impl Finding {
             redundant: point.is_redundant,
             scans: 0,
             longest: 0,
-            context: full.iter().rev().map(|&location| analysis.place(location).to_string()).collect(),
+            context: places.clone().map(Place::to_string).collect(),
             graph: graph_name(point.function),
             growth: None,
             function: point.function,
-            frame: frame.cloned(),
+            frames: places.filter_map(Place::frame).cloned().collect(),
         }
     }
 
     /// The text of the line.
     pub fn quote(&self, sources: &Sources) -> Option<String> {
-        match &self.frame {
+        match self.frames.first() {
             Some(frame) => sources.quote(frame),
             None => sources.quote_file(self.file.as_ref()?, self.line?),
         }

@@ -118,7 +118,13 @@ impl Hashes {
 
     /// Gives a class its hash, before the JVM does so as it links the class.
     pub fn settle_class(&self, env: Env, class: Object) {
-        self.install(env, class, self.of_class(env, class), || agent().jvmti.hash_code(class));
+        let hash = self.of_class(env, class);
+        // Its loader has put it in a list already, so an event inside the JDK may have given it an id.
+        if self.install(env, class, hash, || agent().jvmti.hash_code(class)) != hash
+            && let Some(tags) = self.tags
+        {
+            install_in_tag(tags, class, hash);
+        }
     }
 
     /// Runs `define`, which defines a hidden class. The JVM links that, and so hashes it, before it reports it.

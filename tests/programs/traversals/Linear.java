@@ -200,6 +200,8 @@ public class Linear {
   }
 
   public static void main(String[] arguments) {
+    // The replay that looks inside the JDK diverges unless it gives a class the same hash.
+    for (int i = Node.class.hashCode() & 255; i > 0; i--) sink++;
     for (int size : new int[] {30, 600}) {
       n = size;
       int[] sorted = IntStream.range(0, n).toArray();

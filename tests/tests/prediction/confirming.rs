@@ -49,7 +49,13 @@ fn confirmed_race(sandbox: &Sandbox) -> Result<()> {
     let replayed = replayed.with_status(0)?;
     ensure!(replayed.stdout == "price 7\n", "the program did not run\n{replayed}");
     let places = lines.map(|line| format!("(Till.java:{line})"));
-    replayed.require_mention_of(&["stopped at a data race", "\"early\"", "\"late\"", &places[0], &places[1]])?;
+    replayed.require_mention_of(&[
+        "stopped at a data race",
+        "\"early\"",
+        "\"late\"",
+        &places[0],
+        &places[1],
+    ])?;
     let history = race["history"].as_str().unwrap_or_default();
     let writes = sandbox.run(sandbox.tools(&["parse", history, "--field", "Till.cash"]))?.with_status(0)?;
     ensure!(writes.stdout.contains("= 93"), "the new history gives no events\n{writes}");
@@ -61,7 +67,11 @@ fn undecided_cycle(sandbox: &Sandbox) -> Result<()> {
     let untried = sandbox.run(sandbox.tools(&["deadlocks", "_wiretap", "--tries", "0"]))?.with_status(3)?;
     untried.require_mention_of(&["not tried"])?;
     let (_, replayed) = proof(sandbox, &["deadlocks"], "deadlocks")?;
-    replayed.with_status(DEADLOCKED)?.require_mention_of(&["\"early\" waits", "\"late\" waits", "Till.receive"])
+    replayed.with_status(DEADLOCKED)?.require_mention_of(&[
+        "\"early\" waits",
+        "\"late\" waits",
+        "Till.receive",
+    ])
 }
 
 fn ordered_by_a_file(sandbox: &Sandbox) -> Result<()> {
@@ -81,5 +91,8 @@ fn recorded_deadlock(sandbox: &Sandbox) -> Result<()> {
 
 fn parallel_history(sandbox: &Sandbox) -> Result<()> {
     record_till(sandbox, "recorder=BinaryHistoryLogger,threads=parallel")?;
-    sandbox.run(sandbox.tools(&["bugs", "_wiretap"]))?.with_status(3)?.require_mention_of(&["threads=parallel"])
+    sandbox
+        .run(sandbox.tools(&["bugs", "_wiretap"]))?
+        .with_status(3)?
+        .require_mention_of(&["threads=parallel"])
 }

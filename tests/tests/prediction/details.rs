@@ -7,7 +7,8 @@ use wiretap_tests::{HISTORY, Sandbox};
 
 use crate::{Check, program};
 
-pub const TESTS: [(&str, Check); 1] = [("details_change_neither_the_run_nor_its_positions", details_change_nothing)];
+pub const TESTS: [(&str, Check); 1] =
+    [("details_change_neither_the_run_nor_its_positions", details_change_nothing)];
 
 fn events(sandbox: &Sandbox, folder: &str) -> Result<Vec<Value>> {
     let listed = sandbox.run(sandbox.tools(&["parse", folder, "--json"]))?.with_status(0)?;
@@ -25,17 +26,27 @@ fn details_change_nothing(sandbox: &Sandbox) -> Result<()> {
     let detailed = events(sandbox, "detailed")?;
     let plain_only = |events: &[Value]| -> Vec<String> {
         let is_plain = |event: &&Value| Kinds::HISTORY.iter().any(|kind| event["kind"] == kind.name());
-        events.iter().filter(is_plain).map(|event| format!("{} {}", event["position"], event["kind"])).collect()
+        events
+            .iter()
+            .filter(is_plain)
+            .map(|event| format!("{} {}", event["position"], event["kind"]))
+            .collect()
     };
     ensure!(plain_only(&detailed) == plain_only(&events(sandbox, "_wiretap")?), "positions have moved");
 
     let in_method = |kind: Kind, method: &str| -> Vec<&Value> {
-        let is_inside = |event: &&Value| event["method"].as_str().is_some_and(|name| name.starts_with(method));
+        let is_inside =
+            |event: &&Value| event["method"].as_str().is_some_and(|name| name.starts_with(method));
         detailed.iter().filter(|event| event["kind"] == kind.name()).filter(is_inside).collect()
     };
-    let [list, item] = in_method(Kind::Argument, "LoaderHashes.keep")[..] else { anyhow::bail!("two arguments") };
+    let [list, item] = in_method(Kind::Argument, "LoaderHashes.keep")[..] else {
+        anyhow::bail!("two arguments")
+    };
     ensure!((&list["index"], &item["index"]) == (&0.into(), &2.into()), "{list} {item}");
-    ensure!(in_method(Kind::Receiver, "LoaderHashes.keep")[0]["object"] == list["object"], "another receiver");
+    ensure!(
+        in_method(Kind::Receiver, "LoaderHashes.keep")[0]["object"] == list["object"],
+        "another receiver"
+    );
     ensure!(in_method(Kind::Result, "LoaderHashes.keep")[0]["value"] == true, "another result");
     let stores = in_method(Kind::InnerWriteElement, "java/util/ArrayList.add");
     ensure!(stores.iter().any(|store| store["value"] == item["object"]), "the list's store is missing");

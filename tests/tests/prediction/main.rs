@@ -31,10 +31,14 @@ fn check(case: &Case, jdk: &Jdk) -> Result<()> {
 
     let found = sandbox.run(sandbox.tools(&["bugs", "_wiretap", "--json"]))?;
     let (races, deadlocks) = (list(&found, "races")?, list(&found, "deadlocks")?);
-    let fields: BTreeSet<String> = races.iter().filter_map(|race| race["field"].as_str()).map(Into::into).collect();
+    let fields: BTreeSet<String> =
+        races.iter().filter_map(|race| race["field"].as_str()).map(Into::into).collect();
     if let Some(expected) = &case.races {
         let [missed, wrong] = [expected - &fields, &fields - expected];
-        ensure!(missed.is_empty() && wrong.is_empty(), "missed {missed:?}, and wrongly found {wrong:?}\n{found}");
+        ensure!(
+            missed.is_empty() && wrong.is_empty(),
+            "missed {missed:?}, and wrongly found {wrong:?}\n{found}"
+        );
     }
     ensure!(Some(deadlocks.len()) == case.deadlocks, "found {} deadlocks\n{found}", deadlocks.len());
     found.with_status(i32::from(races.len() + deadlocks.len() > 0)).map(drop)

@@ -45,9 +45,14 @@ fn one_step_ranks_quotes_and_shows_growth() -> Result<()> {
         "from Grows.main(Grows.java:22)",
     ];
     assert_eq!(lines[2..5], place, "{text}");
-    assert!(lines[5].starts_with("grows faster than linearly, as n^2.0"), "{text}");
+    assert!(lines[5].starts_with("grows faster than linearly, as n^1.9"), "{text}");
     assert!(lines[12].starts_with("grows linearly at most, as n^1.0"), "{text}");
     assert_eq!(traversals(&sandbox, "aec 0", 0)?.stdout, "Grows.distinct(Grows.java:10)\n");
+
+    sandbox.tools(&["report", "--analyses", "traversals", "--out", "page.html"]).succeed()?;
+    let page = fs::read_to_string(sandbox.path("page.html"))?;
+    assert!(page.contains("Redundant traversal of (Grows.distinct(Grows.java:9)).seen"));
+    assert!(page.contains("ellipse cx"));
     Ok(())
 }
 

@@ -20,8 +20,8 @@ pub mod replay;
 pub mod report;
 pub mod size;
 pub mod stack;
-pub mod verify;
 pub mod traversals;
+pub mod verify;
 pub mod why;
 
 use std::os::unix::process::CommandExt;

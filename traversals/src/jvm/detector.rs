@@ -7,7 +7,7 @@ use super::array_run::{ArrayRead, ArrayRun};
 use super::cache::Cache;
 use super::heap::{Edge, Heap, Link};
 use super::link_run::{LinkRead, LinkRun};
-use super::program::{Naming, Program, SiteFacts};
+use super::program::{Holds, Naming, Program, SiteFacts};
 use super::sightings::Sightings;
 use super::stack::Stack;
 use super::watch::{Moment, Watch};
@@ -185,7 +185,7 @@ impl State<'_> {
         };
         let (node, value, now) = (event.object as Object, event.value as Object, moment.now);
         let way_in = if node == 0 { Link::default() } else { self.heap.touch(node, now).link };
-        if node == 0 || !self.is_link(field, node) {
+        if node == 0 || !self.is_link(field, naming, node) {
             return self.reach(value, node, naming, way_in, moment);
         }
         let key = moment.stack.key(moment.site, moment.is_in_jdk);
@@ -225,13 +225,19 @@ impl State<'_> {
 
     /// A field turns out to be a link when it is read from an object that it has led to.
     #[inline]
-    fn is_link(&mut self, field: FieldId, mut node: Object) -> bool {
+    fn is_link(&mut self, field: FieldId, naming: Naming, mut node: Object) -> bool {
         let facts = &mut self.program.fields[field as usize];
         facts.reads = facts.reads.wrapping_add(1);
         if facts.is_link || facts.reads > EXAMINED_READS && !facts.reads.is_multiple_of(EXAMINED_READS) {
             return facts.is_link;
         }
-        for _ in 0..LONGEST_LINK {
+        // A library's collections may be nested in each other, which makes no link of their insides.
+        let hops = match (naming, facts.holds) {
+            (Naming::Named, _) => LONGEST_LINK,
+            (_, Holds::Anything) => 0,
+            _ => 1,
+        };
+        for _ in 0..hops {
             let record = self.heap.get(node);
             let mut edges = [record.named, record.inner].into_iter().flatten();
             if edges.any(|edge| self.program.site(edge.site).field == Some(field)) {

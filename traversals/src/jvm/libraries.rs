@@ -13,8 +13,19 @@ const PACKAGES: [&str; 10] = [
     "org/codehaus/groovy/",
 ];
 
-/// Parts of the names of classes whose objects point into a structure without owning it.
-const CURSORS: [&str; 7] = ["Itr", "Iterator", "Spliterator", "Enumerat", "Traverser", "SubList", "/stream/"];
+/// Parts of the names of classes whose objects, such as iterators and views, point into a structure without owning it.
+const CURSORS: [&str; 10] = [
+    "$KeySet",
+    "$CollectionView",
+    "SubMap",
+    "Itr",
+    "Iterator",
+    "Spliterator",
+    "Enumerat",
+    "Traverser",
+    "SubList",
+    "/stream/",
+];
 
 /// Starts of the names, below `java/util/`, of classes that find their way by key or by order. With keys that
 /// count up they touch one slot after another, which is no scan.

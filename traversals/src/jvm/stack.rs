@@ -54,7 +54,8 @@ struct Lap {
 /// How control got from one read to the next: the activation that holds both, and the loops that it went round.
 #[derive(Clone, Copy)]
 pub struct Route {
-    turn: u64,
+    /// That activation's context, and the call that it is in, if the second read is a callee's.
+    turn: (u64, Option<SiteId>),
     loops: Span,
 }
 
@@ -220,7 +221,7 @@ impl Stack {
             holder.first_lap as usize..callee.map_or(self.laps.len(), |callee| callee.first_lap as usize);
         let recent = self.laps[laps].iter().rev().take_while(|lap| lap.time > time);
         let loops = recent.fold(Span::EMPTY, |loops, lap| loops.and(lap.span));
-        Some(Route { turn: callee.map_or(holder.context, |_| mix(holder.context, holder.call)), loops })
+        Some(Route { turn: (holder.context, callee.map(|_| holder.call)), loops })
     }
 
     /// The depth of the innermost activation that was there at `time`, if it has called itself since.

@@ -36,6 +36,7 @@ const ANALYSES: &[Entry] = &[
         flags: "--history ",
         run: super::protocols::findings,
     },
+    Entry { name: "traversals", title: "Redundant traversals", flags: "", run: super::traversals::findings },
 ];
 
 const NONE: &str = "none";

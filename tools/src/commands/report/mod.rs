@@ -1,6 +1,7 @@
 mod analyses;
 mod bugs;
 mod protocols;
+mod traversals;
 
 use std::fmt;
 use std::fs::{self, File};
