@@ -1,5 +1,6 @@
 //! A test case: one Java file, whose opening comment says what to expect of it.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -31,6 +32,10 @@ pub struct Case {
     pub failure: Option<String>,
     /// `stopped-in`: the JDK's class inside which a thread must be preempted for that.
     pub stopped_in: Option<String>,
+    /// `races`, repeatable: every field or array type that has a race, or `none`.
+    pub races: Option<BTreeSet<String>>,
+    /// `deadlocks`: how many cycles of threads and locks can close.
+    pub deadlocks: Option<usize>,
 }
 
 impl Case {
@@ -61,6 +66,11 @@ impl Case {
                 "expect" => {}
                 "failure" => case.failure = Some(value.to_owned()),
                 "stopped-in" => case.stopped_in = Some(value.to_owned()),
+                "races" => {
+                    let fields = value.split(", ").filter(|&field| field != "none");
+                    case.races.get_or_insert_default().extend(fields.map(str::to_owned));
+                }
+                "deadlocks" => case.deadlocks = Some(value.parse()?),
                 _ => bail!("unknown header line '{key}'"),
             }
         }

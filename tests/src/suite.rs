@@ -10,25 +10,30 @@ use crate::{Case, Jdk, files_under, repository};
 
 /// Runs `check` on each case in `tests/cases/<folder>` and each JDK, as the test `<case>::jdk<release>`.
 pub fn run_cases(folder: &str, check: fn(&Case, &'static Jdk) -> Result<()>) -> Result<ExitCode> {
-    run(case_trials(folder, check, |_, _| true)?)
+    run(case_trials(folder, check, |_, _, _| true)?)
 }
 
 /// The tests that [`run_cases`] runs, for a suite that has others too. Those that are not due are ignored.
 pub fn case_trials(
     folder: &str,
     check: fn(&Case, &'static Jdk) -> Result<()>,
-    is_due: fn(usize, &Jdk) -> bool,
+    is_due: fn(usize, u32, &Jdk) -> bool,
 ) -> Result<Vec<Trial>> {
     let mut trials = Vec::new();
     for (row, file) in files_under(&repository().join("tests/cases").join(folder))?.into_iter().enumerate() {
         let case = Arc::new(Case::load(&file)?);
         for jdk in Jdk::all() {
-            let case = Arc::clone(&case);
+            let (case, is_due) = (Arc::clone(&case), is_due(row, case.min_jdk, jdk));
             let trial = trial(format!("{}::{jdk}", case.name), jdk, case.min_jdk, move || check(&case, jdk));
-            trials.push(trial.with_ignored_flag(!is_due(row, jdk)));
+            trials.push(trial.with_ignored_flag(!is_due));
         }
     }
     Ok(trials)
+}
+
+/// Whether `jdk` has its turn at the test in this row, among those that are new enough.
+pub fn on_one_jdk(row: usize, min_jdk: u32, jdk: &Jdk) -> bool {
+    Jdk::all().iter().filter(|able| able.release >= min_jdk).cycle().nth(row) == Some(jdk)
 }
 
 /// A test that is reported as ignored, with the reason, if `jdk` is older than `min_jdk`.

@@ -144,3 +144,26 @@ fn a_stop_that_the_run_lacks_is_explained() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_debugger_sees_both_threads_of_a_confirmed_race() -> Result<()> {
+    let recording = Recording::of(Jdk::primary(), &program("Overdraft"), "")?;
+    let found =
+        recording.sandbox.tools(&["dataraces", HISTORY, "--confirm", "--json"]).run()?.with_status(1)?;
+    let history = found.json_member("races")?[0]["history"].as_str().map(|path| recording.sandbox.path(path));
+    std::fs::rename(history.context("the race was not confirmed")?, recording.sandbox.path(HISTORY))?;
+
+    let debuggee = Debuggee::start(&recording.sandbox, &[])?;
+    let mut jdb = Jdb::attach(&recording.sandbox, &debuggee)?;
+    assert!(jdb.go("cont", "Step completed")?.contains("thread=main"));
+    assert_eq!(
+        jdb.top_frame()?,
+        format!("Overdraft.main (Overdraft.java:{})", line("Overdraft", "the second")?)
+    );
+    assert_eq!(jdb.print("Overdraft.balance")?, "0");
+    jdb.send(
+        "where all",
+        &format!("Overdraft.withdraw (Overdraft.java:{})", line("Overdraft", "the first")?),
+    )?;
+    Ok(())
+}

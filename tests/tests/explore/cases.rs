@@ -10,7 +10,7 @@ const DEADLOCKED: i32 = 124;
 
 /// To save time, each case runs on one JDK, and only every third does unless `WIRETAP_REPEATS` asks for more.
 pub fn trials() -> Result<Vec<Trial>> {
-    suite::case_trials("explore", check, |row, jdk| {
+    suite::case_trials("explore", check, |row, _, jdk| {
         settings::repeats() > 1 || Jdk::all().get(row % (2 * Jdk::all().len())) == Some(jdk)
     })
 }

@@ -1,6 +1,6 @@
 //! The histories in which findings happen.
 
-use std::fs::{self, File};
+use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -34,7 +34,7 @@ fn proof(sandbox: &Sandbox, command: &[&str], key: &str) -> Result<(Value, Outco
     let found = sandbox.run(sandbox.tools(&[command, &["_wiretap", "--json"]].concat()))?.with_status(1)?;
     let [finding] = &list(&found, key)?[..] else { anyhow::bail!("expected one finding\n{found}") };
     ensure!(finding["status"] == "confirmed", "it is not confirmed\n{found}");
-    ensure!(File::open(sandbox.path("opened")).is_err(), "a steered run wrote a file");
+    ensure!(!sandbox.path("opened").exists(), "a steered run wrote a file");
     let history = finding["history"].as_str().context("it has no history")?;
     Ok((finding.clone(), sandbox.run_without_effects(sandbox.tools(&["replay", history]))?))
 }

@@ -30,7 +30,7 @@ fn main() -> Result<ExitCode> {
 }
 
 /// Each case runs on the primary JDK and on half of the others, unless `--include-ignored` asks for all.
-fn is_in_rotation(row: usize, jdk: &Jdk) -> bool {
+fn is_in_rotation(row: usize, _min_jdk: u32, jdk: &Jdk) -> bool {
     let others = Jdk::all().iter().filter(|&other| other != Jdk::primary());
     others.clone().count() < 4
         || others.enumerate().all(|(column, other)| other != jdk || (row + column).is_multiple_of(2))
