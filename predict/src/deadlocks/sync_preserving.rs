@@ -130,12 +130,7 @@ impl Trial<'_> {
             let Some(chosen) = self.ring.iter().map(next).collect::<Option<Vec<Point>>>() else {
                 return true;
             };
-            for &step in &chosen {
-                // The ideal may have passed it by now, and then has all that it needs.
-                if !self.ideal.has_step(step) {
-                    self.ideal.reach(timeline, step);
-                }
-            }
+            chosen.iter().for_each(|&step| self.ideal.reach(timeline, step));
             if self.ideal.close_until(timeline, |ideal| chosen.iter().any(|&step| ideal.has_step(step))) {
                 *outcome = Outcome {
                     instances: vec![chosen],

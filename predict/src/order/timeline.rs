@@ -27,6 +27,13 @@ pub(crate) struct Section {
     pub claim: Claim,
 }
 
+impl Section {
+    /// Whether the two cannot overlap.
+    pub fn excludes(self, other: Section) -> bool {
+        self.acquire.thread != other.acquire.thread && self.claim.excludes(other.claim)
+    }
+}
+
 /// The state of a thread at each pinned point from `count` to the next moment.
 pub(super) struct Moment {
     count: u32,
@@ -217,7 +224,7 @@ impl<'a> Timeline<'a> {
     /// The state at a pinned point.
     pub(super) fn moment(&self, point: Point) -> Option<&Moment> {
         let moments = &self.threads[point.thread as usize].moments;
-        moments.get(moments.partition_point(|moment| moment.count <= point.count).checked_sub(1)?)
+        moments.get(partition_from_back(moments, |moment| moment.count <= point.count).checked_sub(1)?)
     }
 
     /// The point after the release of a pinned section, if that has happened.
@@ -225,7 +232,7 @@ impl<'a> Timeline<'a> {
         let (thread, visitors) = (section.acquire.thread, &self.locks[&section.claim.lock].visitors);
         let key = (thread, section.claim.is_shared);
         let visits = &visitors[visitors.binary_search_by_key(&key, |visitor| visitor.0).ok()?].1;
-        let visit = visits[visits.binary_search_by_key(&section.time, |visit| visit.time).ok()?];
+        let visit = visits[partition_from_back(visits, |visit| visit.time < section.time)];
         (visit.end > 0).then_some(Point { thread, count: visit.end })
     }
 
@@ -243,8 +250,22 @@ impl<'a> Timeline<'a> {
             thread != section.acquire.thread
                 && !(is_shared && section.claim.is_shared)
                 && visits.back().is_some_and(|last| last.time > section.time)
-                && visits[visits.partition_point(|visit| visit.time < section.time)].start
+                && visits[partition_from_back(visits, |visit| visit.time < section.time)].start
                     < counts[thread as usize]
         })
     }
+}
+
+/// As `partition_point`, but quickest near the back, where most answers are.
+#[inline]
+fn partition_from_back<T>(items: &VecDeque<T>, is_before: impl Fn(&T) -> bool) -> usize {
+    let (front, back) = items.as_slices();
+    let (skipped, items) =
+        if back.first().is_some_and(&is_before) { (front.len(), back) } else { (0, front) };
+    let mut width = 2;
+    while width < items.len() && !is_before(&items[items.len() - width]) {
+        width *= 4;
+    }
+    let start = items.len().saturating_sub(width);
+    skipped + start + items[start..].partition_point(is_before)
 }

@@ -15,6 +15,8 @@ pub(super) struct Record<E> {
     next: u32,
     thread: u16,
     is_write: bool,
+    /// Whether it had no conflict, under just the locks in `held`.
+    is_clear: bool,
     pub evidence: E,
 }
 
@@ -60,16 +62,17 @@ impl<'a, E> Conflicts<'a, E> {
         let (is_write, held) = (step.action == Action::Write, locksets.held_by(step.thread));
         let is_last = time >= variable.last_use();
         let is_kept = step.action.can_race() && !is_last && (is_write || time < variable.last_write);
-        let mut kept_locks = held;
-        let mut variants = 0;
+        let (mut kept_locks, mut variants, mut is_clear) = (held, 0, true);
         let head = &mut self.heads[step.operand as usize];
         let (mut previous, mut link) = (NONE, *head);
         while link != NONE {
             let record = &self.records[link as usize - 1];
-            let is_ordered = u32::from(record.thread) == step.thread || clock.has_step(record.point());
+            let is_own = u32::from(record.thread) == step.thread;
+            let is_ordered = is_own || clock.has_step(record.point());
             let conflicts = step.action.can_race() && (is_write || record.is_write);
             if conflicts && !is_ordered && !locksets.exclude(record.held, held) {
                 found(record);
+                is_clear = false;
             }
             // Whatever would race with the record then races with this access too.
             let mut is_replaced = is_kept && is_ordered && (is_write || !record.is_write);
@@ -81,6 +84,11 @@ impl<'a, E> Conflicts<'a, E> {
                     kept_locks = locksets.common(kept_locks, record.held);
                 }
             }
+            // What did not conflict with the thread's earlier access does not with this one.
+            let is_settled = is_own
+                && record.is_clear
+                && (record.is_write || !is_write)
+                && locksets.is_subset(record.held, held);
             let next = record.next;
             if is_last || is_replaced || !record.is_write && time >= variable.last_write {
                 self.free.push(link);
@@ -91,7 +99,7 @@ impl<'a, E> Conflicts<'a, E> {
             } else {
                 previous = link;
             }
-            link = next;
+            link = if is_settled && !is_last { NONE } else { next };
         }
         if is_kept {
             let record = Record {
@@ -101,6 +109,7 @@ impl<'a, E> Conflicts<'a, E> {
                 next: *head,
                 thread: step.thread as u16,
                 is_write,
+                is_clear: is_clear && kept_locks == held,
                 evidence: evidence(clock),
             };
             *head = self.free.pop().unwrap_or(self.records.len() as u32 + 1);

@@ -78,10 +78,8 @@ fn witness(timeline: &Timeline, events: &[Event], steps: [Point; 2]) -> Option<W
     {
         ideal.reach(timeline, end);
     }
-    let clash = |one: &Section, other: &Section| {
-        one.acquire.thread != other.acquire.thread && one.claim.excludes(other.claim)
-    };
-    if ideal.open.iter().any(|one| ideal.open.iter().any(|other| clash(one, other))) {
+
+    if ideal.open.iter().any(|one| ideal.open.iter().any(|&other| one.excludes(other))) {
         return None;
     }
     let overtaken = ideal.open.iter().filter(|&&section| timeline.is_overtaken(section, &ideal.counts));

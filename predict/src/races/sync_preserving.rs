@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::suspects::Suspects;
 use super::tally::Tally;
-use super::tracks::{Access, TrackKey, Tracks};
+use super::tracks::{Access, Lane, Lanes, Retention};
 use crate::locks::Locksets;
 use crate::order::{Clock, Ideal, Pin, Timeline};
 use crate::survey::Survey;
@@ -27,7 +27,7 @@ struct Round<'a> {
     locksets: Locksets,
     /// The number of each thread's stretch, and its clock there.
     stretches: Vec<(u32, Clock)>,
-    variables: FxHashMap<u32, Tracks>,
+    variables: FxHashMap<u32, Lanes>,
     /// The closure of what preceded each thread's last suspect.
     closures: FxHashMap<Thread, Ideal>,
     trial: Ideal,
@@ -108,37 +108,38 @@ impl<'a> Round<'a> {
         let own = self.closures.entry(step.thread).or_insert_with(|| Ideal::empty(timeline.floor.len()));
         own.reach(timeline, event.before());
         own.close(timeline);
-        'tracks: for track in
-            self.variables.get_mut(&step.operand).into_iter().flat_map(|tracks| &mut tracks.0)
+        let lanes = self.variables.get_mut(&step.operand).into_iter().flat_map(|lanes| &mut lanes.0);
+        for Lane { thread, tracks, .. } in lanes.filter(|lane| lane.last >= own.counts[lane.thread as usize])
         {
-            let TrackKey { thread, is_write, .. } = track.key;
-            let known = own.counts[thread as usize];
-            let is_open = |last: &Access| last.count >= known && tally.wants(last.location, event);
-            if thread == step.thread
-                || !(is_write || step.action == Action::Write)
-                || !track.accesses.back().is_some_and(is_open)
-            {
-                continue;
-            }
-            let cursor = track.cursors.entry(step.thread).or_default();
-            *cursor = known.max(*cursor);
-            self.trial.copy(own);
-            for access in
-                track.accesses.range(track.accesses.partition_point(|access| access.count < *cursor)..)
-            {
-                let earlier = Point { thread, count: access.count };
-                if !self.trial.has_step(earlier) && !locksets.exclude(access.held, held) {
-                    self.trial.reach(timeline, earlier);
-                    if self.trial.close_until(timeline, |ideal| ideal.has_step(earlier)) {
-                        let witness = || Some(Witness::in_order(self.trial.counts.clone()));
-                        tally.add(earlier, access.location, event, witness);
-                        continue 'tracks;
-                    }
+            let (thread, known) = (*thread, own.counts[*thread as usize]);
+            for track in tracks.iter_mut().filter(|track| track.last.count >= known) {
+                if !(track.is_write || step.action == Action::Write)
+                    || !tally.wants(track.last.location, event)
+                {
+                    continue;
                 }
-                *cursor = access.count + 1;
-            }
-            if track.dropped.is_some_and(|(last, guards)| last >= known && !locksets.exclude(guards, held)) {
-                self.unsettled.insert(step.operand);
+                let (trial, mut is_fresh) = (&mut self.trial, true);
+                let races = |&Access { count, held: other_held, .. }: &Access| {
+                    let earlier = Point { thread, count };
+                    if locksets.exclude(other_held, held) || !is_fresh && trial.has_step(earlier) {
+                        return false;
+                    }
+                    if std::mem::take(&mut is_fresh) {
+                        trial.copy(own);
+                    }
+                    trial.reach(timeline, earlier);
+                    trial.close_until(timeline, |ideal| ideal.has_step(earlier))
+                };
+                if let Some(&Access { count, location, .. }) = track.find(step.thread, known, races) {
+                    tally.add(Point { thread, count }, location, event, || {
+                        Some(Witness::in_order(trial.counts.clone()))
+                    });
+                } else if track
+                    .dropped()
+                    .is_some_and(|(last, guards)| last >= known && !locksets.exclude(guards, held))
+                {
+                    self.unsettled.insert(step.operand);
+                }
             }
         }
     }
@@ -151,8 +152,8 @@ impl<'a> Round<'a> {
         }
         let access =
             Access { count, location, held: self.locksets.held_by(thread), stretch: *stretch, _pin: pin };
-        let key = TrackKey { thread, is_write: step.action == Action::Write, location: Some(location) };
-        let track = self.variables.entry(step.operand).or_default().get(key);
-        track.push(access, self.timeline.floor[thread as usize], self.room, &mut self.locksets);
+        let retention = Retention { room: self.room, floor: self.timeline.floor[thread as usize] };
+        let lanes = self.variables.entry(step.operand).or_default();
+        lanes.push(thread, step.action == Action::Write, access, retention, &mut self.locksets);
     }
 }
