@@ -77,8 +77,13 @@ impl Track {
     fn push(&mut self, access: Access, Retention { room, floor }: Retention, locksets: &mut Locksets) {
         let previous = std::mem::replace(&mut self.last, access);
         // Of two accesses in one stretch, the later races with whatever the earlier does.
-        if previous.stretch == self.last.stretch { return; }
- if previous.count < floor { self.past = None; return; }
+        if previous.stretch == self.last.stretch {
+            return;
+        }
+        if previous.count < floor {
+            self.past = None;
+            return;
+        }
         let past = self.past.get_or_insert_default();
         while past.accesses.pop_front_if(|first| first.count < floor).is_some() {}
         if past.accesses.len() == room
