@@ -94,6 +94,7 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
         kinds: options.wiretappers.allow(output.recorders.accepts()),
         is_jdk: false,
         is_inner: false,
+        omits_values: options.omits_values,
         receivers: output.recorders.needs_receivers(),
         points: is_serial.then_some(header.points),
         serves_inputs: is_serial && header.inputs == InputScope::Served,

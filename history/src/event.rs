@@ -167,6 +167,12 @@ impl Kinds {
         Kinds(bits)
     }
 
+    /// The set of the kind with this code, found without asking whether there is one.
+    #[inline]
+    pub const fn of_code(code: u8) -> Kinds {
+        Kinds(1 << (code % 64))
+    }
+
     /// Whether the set has `kind`.
     #[inline]
     pub const fn contains(self, kind: Kind) -> bool {

@@ -35,6 +35,8 @@ pub struct Options {
     pub wiretappers: Wiretappers,
     /// The kinds that `detail` adds.
     pub details: Kinds,
+    /// Whether to leave out the values that prediction does not look at. `wiretap-tools bugs` sets this.
+    pub omits_values: bool,
     pub classes: ClassOptions,
     /// Where the tables of classes, methods, fields and instructions go, if not into the output folder.
     pub table_files: [Option<PathBuf>; 4],
@@ -111,6 +113,7 @@ impl Options {
                 }
             }
             "outfolder" => self.outfolder = path()?,
+            "values" => self.omits_values = choose(key, text, [("all", false), ("few", true)])?,
             "errand" => self.errand = path()?,
             "replay" => self.replay = path()?,
             "explore" => self.explore = path()?,

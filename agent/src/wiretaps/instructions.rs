@@ -136,6 +136,13 @@ impl<'m> MethodTap<'m, '_, '_, '_> {
         self.class.splice.before(at.offset, before);
         let after =
             if matches!(kind, Kind::WriteField | Kind::WriteElement) { narrowing(value) } else { after };
+        let plan = self.class.plan;
+        let is_bulk = matches!(kind, Kind::ReadElement | Kind::WriteElement)
+            || matches!(width, Width::Float | Width::Double);
+        if plan.omits_values && (is_bulk || plan.is_inner) {
+            let zero = [if width.takes_two_slots() { POP2 } else { POP }, ICONST_0];
+            return self.emit(Place::After, at, &[after, &zero].concat(), kind, site, probe(Width::Int));
+        }
         self.emit(Place::After, at, after, kind, site, probe(width))
     }
 

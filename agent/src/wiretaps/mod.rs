@@ -43,6 +43,8 @@ pub struct Plan {
     pub wanted: Wanted,
     pub wiretappers: Wiretappers,
     pub selection: &'static Selection,
+    /// Whether accesses have the value 0, but for those of the program's fields that are not floating-point.
+    pub omits_values: bool,
     /// The places of the run's traps.
     pub traps: &'static [Place],
     /// Whether this is the plan for one of the JDK's classes.

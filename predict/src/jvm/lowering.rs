@@ -1,5 +1,7 @@
 //! Turns each event into the steps that it stands for.
 
+use std::hint::select_unpredictable;
+
 use anyhow::{Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wiretap_history::{Batch, Class, Event, FieldId, Kind, Names, ObjectId, Role, SiteId, ThreadId};
@@ -54,6 +56,35 @@ pub struct Lowering<'a> {
     forks: Vec<(ThreadId, ThreadId)>,
 }
 
+const CHUNK: usize = 512;
+
+/// An event of a chunk that may make steps.
+#[derive(Clone, Copy, Default)]
+struct Pick {
+    place: u16,
+    /// How many points come before it, and the place after the last of them.
+    points: u16,
+    after_point: u16,
+}
+
+/// Lists the events about shared objects, and then the chunk's end. Returns how many there are of the former.
+///
+/// Most events are not among them, and which are is unpredictable, so this takes no branch.
+fn pick(events: &[Event], sharing: &Sharing, picks: &mut [Pick; CHUNK + 1]) -> usize {
+    let (mut count, mut next) = (0, Pick::default());
+    for event in events {
+        let is_point = event.code() == Kind::Point as u8;
+        picks[count % CHUNK] = next;
+        let is_wanted = sharing.use_of(event.object).is_shared() | (event.code() == Kind::Synchronise as u8);
+        count += usize::from(is_wanted & !is_point);
+        next.place += 1;
+        next.points += u16::from(is_point);
+        next.after_point = select_unpredictable(is_point, next.place, next.after_point);
+    }
+    picks[count] = next;
+    count
+}
+
 type Outcome = (Tape, FxHashMap<ObjectId, SiteId>, Vec<(ThreadId, ThreadId)>);
 
 impl<'a> Lowering<'a> {
@@ -82,18 +113,24 @@ impl<'a> Lowering<'a> {
         if batch.thread != self.steps.me {
             self.switch_to(batch.thread);
         }
-        for event in batch.events {
-            let kind = event.kind();
-            if kind == Kind::Point {
-                self.point += 1;
-                self.steps.now =
-                    Moment { point: self.point, own_points: self.steps.now.own_points + 1, events: 0 };
-                continue;
+        for events in batch.events.chunks(CHUNK) {
+            let (mut picks, start, first_point) = ([Pick::default(); CHUNK + 1], self.steps.now, self.point);
+            let count = pick(events, self.sharing, &mut picks);
+            for &Pick { place, points, after_point } in &picks[..=count] {
+                let (points, events_since) = (u64::from(points), u64::from(place - after_point));
+                self.point = first_point + points;
+                self.steps.now = match points {
+                    0 => Moment { events: start.events + events_since, ..start },
+                    _ => Moment {
+                        point: self.point,
+                        own_points: start.own_points + points,
+                        events: events_since,
+                    },
+                };
+                if let Some(event) = events.get(usize::from(place)) {
+                    self.lower(event.kind(), event);
+                }
             }
-            if self.sharing.use_of(event.object).is_shared() || kind == Kind::Synchronise {
-                self.lower(kind, event);
-            }
-            self.steps.now.events += 1;
         }
         ensure!(
             !self.steps.variables.has_overflowed,

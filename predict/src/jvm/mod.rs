@@ -51,7 +51,8 @@ pub const KINDS: Kinds = Kinds::of(&[
 .union(Detail::Synchronisation.kinds());
 
 /// The agent's options that give those events and no others.
-pub const OPTIONS: [(&str, &str); 2] = [
+pub const OPTIONS: [(&str, &str); 3] = [
+    ("values", "few"),
     ("detail", "synchronisation"),
     (
         "wiretappers",

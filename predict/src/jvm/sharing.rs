@@ -1,8 +1,10 @@
 //! Which objects more than one thread uses. What happens to the others can order nothing.
 
+use std::hint::select_unpredictable;
+
 use anyhow::{Result, ensure};
 use wiretap_history::Kind::*;
-use wiretap_history::{Event, History, Kinds, ObjectId, Role, ThreadId};
+use wiretap_history::{Batch, History, Kinds, ObjectId, Role, ThreadId};
 
 const WRITES: Kinds = Kinds::of(&[
     WriteField,
@@ -13,18 +15,6 @@ const WRITES: Kinds = Kinds::of(&[
     RawWrite,
     Synchronise,
 ]);
-const USES: Kinds = WRITES.union(Kinds::of(&[
-    ReadField,
-    ReadElement,
-    InnerReadField,
-    InnerReadElement,
-    ReadRange,
-    RawRead,
-    Acquire,
-    InnerAcquire,
-    Contend,
-]));
-
 /// While the survey runs, an object's state is these flags above one more than the number of its first user.
 const SHARED: u32 = 1 << 29;
 const CHANGING: u32 = 1 << 30;
@@ -67,9 +57,7 @@ impl Sharing {
         let mut reader = events.events();
         while let Some(batch) = reader.next()? {
             ensure!(batch.thread < SHARED >> 5, "the history is damaged: it has a thread {}", batch.thread);
-            for event in batch.events.iter().filter(|event| USES.contains(event.kind())) {
-                survey.note(batch.thread, event)?;
-            }
+            survey.take(batch)?;
             progress(batch.events.len());
         }
         Ok(Sharing(survey.states.iter().map(|state| Use((state >> FIRST_FLAG) as u8)).collect()))
@@ -88,37 +76,38 @@ struct Survey {
 }
 
 impl Survey {
-    #[inline]
-    fn note(&mut self, thread: ThreadId, event: &Event) -> Result<()> {
-        let mut flags = if WRITES.contains(event.kind()) { CHANGING } else { 0 };
-        if event.kind() == Synchronise {
-            self.touch(thread, event.value, 0)?;
-            if Role::from_code(event.index) == Some(Role::Clone) {
-                *self.state(event.object)? |= CLONED;
-                flags = 0;
+    /// Kinds and objects follow each other unpredictably, so the usual event takes no branch.
+    fn take(&mut self, batch: Batch) -> Result<()> {
+        let highest = batch.events.iter().map(|event| event.object).max().unwrap_or(0);
+        self.make_room(highest)?;
+        for event in batch.events {
+            let kind = Kinds::of_code(event.code());
+            if kind == Kinds::of(&[Synchronise]) {
+                self.make_room(event.value)?;
+                self.touch(batch.thread, event.value, 0);
+                if Role::from_code(event.index) == Some(Role::Clone) {
+                    self.states[event.object as usize] |= CLONED;
+                    self.touch(batch.thread, event.object, 0);
+                    continue;
+                }
             }
-        }
-        self.touch(thread, event.object, flags)
-    }
-
-    /// `flags` are set if the object is shared.
-    #[inline]
-    fn touch(&mut self, thread: ThreadId, object: ObjectId, flags: u32) -> Result<()> {
-        let (state, me) = (self.state(object)?, thread + 1);
-        match *state & !CLONED {
-            0 => *state |= me,
-            user if user == me => {}
-            _ => *state |= SHARED | flags,
+            let object = select_unpredictable(kind == Kinds::of(&[Allocate]), 0, event.object);
+            self.touch(batch.thread, object, select_unpredictable(WRITES.intersects(kind), CHANGING, 0));
         }
         Ok(())
     }
 
+    /// `flags` are set if the object is shared.
     #[inline]
-    fn state(&mut self, object: ObjectId) -> Result<&mut u32> {
-        if object >= self.states.len() as u64 {
-            ensure!(object < self.most, "the history is damaged: it has an object {object}");
-            self.states.resize(object as usize + 4096, 0);
-        }
-        Ok(&mut self.states[object as usize])
+    fn touch(&mut self, thread: ThreadId, object: ObjectId, flags: u32) {
+        let (state, me) = (&mut self.states[object as usize], thread + 1);
+        let user = *state & !CLONED;
+        *state |= select_unpredictable((user == 0) | (user == me), me, SHARED | flags);
+    }
+
+    fn make_room(&mut self, object: ObjectId) -> Result<()> {
+        ensure!(object < self.most, "the history is damaged: it has an object {object}");
+        self.states.resize(self.states.len().max(object as usize + 1), 0);
+        Ok(())
     }
 }

@@ -8,6 +8,8 @@ use wiretap_tools::census::event_kinds;
 /// The agent's options that only add kinds of event, and only take some away.
 const DETAIL: &str = "detail";
 const WIRETAPPERS: &str = "wiretappers";
+/// Only takes values away.
+const VALUES: &str = "values";
 
 /// Kinds of event, and the agent's options under which a replay gives them.
 #[derive(Clone, Debug)]
@@ -58,7 +60,9 @@ impl Request {
     pub(super) fn has_its_kinds_in(&self, history: &History) -> bool {
         let Some(kinds) = self.kinds else { return false };
         let shows_in_kinds = |key: &String| {
-            key == WIRETAPPERS || key == DETAIL && kinds.without(Kinds::HISTORY) != Kinds::NONE
+            key == WIRETAPPERS
+                || key == VALUES
+                || key == DETAIL && kinds.without(Kinds::HISTORY) != Kinds::NONE
         };
         kinds.without(history.header().kinds) == Kinds::NONE && self.options.keys().all(shows_in_kinds)
     }
