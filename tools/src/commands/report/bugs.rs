@@ -1,5 +1,6 @@
 //! The findings of `bugs`, as interleavings.
 
+use std::env;
 use std::path::Path;
 
 use anyhow::Result;
@@ -51,7 +52,7 @@ fn interleaving(found: &predicted::Finding, subject: &Subject) -> Finding {
     let is_recorded =
         found.history.as_ref().is_some_and(|history| Path::new(history) == subject.history.path());
     let command = match &found.history {
-        Some(history) => Some(format!("wiretap-tools replay {}", shell_word(history))),
+        Some(history) => Some(format!("wiretap-tools replay {}", shell_word(from_here(history)))),
         None => found
             .sides
             .last()
@@ -82,6 +83,12 @@ fn interleaving(found: &predicted::Finding, subject: &Subject) -> Finding {
         drawing: None,
         is_recorded_deadlock: is_recorded && !found.is_race(),
     }
+}
+
+/// The page's other commands are relative to the working directory too.
+fn from_here(path: &str) -> &Path {
+    let path = Path::new(path);
+    env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path)
 }
 
 fn taking(column: usize, HeldLock { lock, shared, stack, position, .. }: &HeldLock) -> Step {
