@@ -1,31 +1,17 @@
 //! Compiles the Java shim, which the agent embeds.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs};
+#[path = "../java-shim/javac.rs"]
+mod javac;
+
+use std::fs;
+use std::path::Path;
 
 fn main() {
     let sources = Path::new("../java-shim/src");
-    println!("cargo::rerun-if-changed={}", sources.display());
-
-    let javac = env::var_os("JAVA_HOME").map_or("javac".into(), |home| Path::new(&home).join("bin/javac"));
-    let version = Command::new(&javac).arg("-version").output().unwrap_or_else(|error| {
-        panic!("building Wiretap needs a JDK, but {} did not start: {error}", javac.display())
-    });
-    // JDK 8 has no --release, and prints its version on stderr.
-    let target: &[&str] =
-        if version.stderr.windows(8).any(|text| text == b"javac 1.") { &[] } else { &["--release", "8"] };
-
     let list = |package| fs::read_dir(sources.join(package)).expect("the shim's sources");
     let shim = ["java/lang", "java/lang/ref"].into_iter().flat_map(list);
-    let status = Command::new(&javac)
-        .args(target)
-        .args(["-Xlint:all,-options", "-Werror", "-g:none", "-encoding", "UTF-8", "-sourcepath"])
-        .arg(sources)
-        .arg("-d")
-        .arg(PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR")))
-        .args(shim.map(|entry| entry.expect("a source file").path()).filter(|path| path.is_file()))
-        .status()
-        .expect("javac started a moment ago");
-    assert!(status.success(), "the shim does not compile");
+    javac::compile(
+        sources,
+        shim.map(|entry| entry.expect("a source file").path()).filter(|path| path.is_file()),
+    );
 }

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `WIRETAP_JDKS` | JDK homes, separated like `PATH`, in place of those that `tests/run` installs |
 //! | `WIRETAP_BUILD_DIR` | a folder with the agent and `wiretap-tools`, in place of a fresh release build |
-//! | `WIRETAP_REPEATS` | how often each recording is replayed and each workload is run (1). Above 1, each case meets each recorder on each JDK |
+//! | `WIRETAP_REPEATS` | how often each recording is replayed and each workload is run (1). |
 //! | `WIRETAP_SIZE` | the size of the workloads: `tiny` (the default), `small` or `large` |
 //! | `WIRETAP_TIMEOUT` | the time limit of one command, in seconds (120; 1,800 for workloads above `tiny`) |
 //! | `WIRETAP_KEEP` | if set, each test's working directory is printed and left behind |

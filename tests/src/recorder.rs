@@ -21,13 +21,15 @@ pub enum Recorder {
     History,
     /// BinaryHistoryLogger with `threads=parallel`.
     HistoryParallel,
+    /// BinaryHistoryLogger with every `detail`.
+    Detailed,
     /// No recorder named: just enough to replay.
     Default,
 }
 
 impl Recorder {
     /// Every choice.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Reachable,
         Self::ReachableJdk,
         Self::Analyzer,
@@ -36,6 +38,7 @@ impl Recorder {
         Self::PointsTo,
         Self::History,
         Self::HistoryParallel,
+        Self::Detailed,
         Self::Default,
     ];
 
@@ -50,6 +53,9 @@ impl Recorder {
             Self::PointsTo => "recorder=PointsTo,pointsto=trace",
             Self::History => "recorder=BinaryHistoryLogger",
             Self::HistoryParallel => "recorder=BinaryHistoryLogger,threads=parallel",
+            Self::Detailed => {
+                "recorder=BinaryHistoryLogger,detail=references+results+collections+synchronisation"
+            }
             Self::Default => "",
         }
     }
@@ -66,6 +72,7 @@ impl fmt::Display for Recorder {
             Self::PointsTo => "pointsto",
             Self::History => "history",
             Self::HistoryParallel => "history-parallel",
+            Self::Detailed => "detailed",
             Self::Default => "default",
         })
     }

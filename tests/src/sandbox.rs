@@ -134,7 +134,7 @@ impl<'a> Sandbox<'a> {
             Recorder::CallGraph => "_wiretap/calls.tsv",
             Recorder::Facts => "_wiretap/facts.tsv",
             Recorder::PointsTo => "_wiretap/pointsto/0.bin",
-            Recorder::History | Recorder::HistoryParallel | Recorder::Default => HISTORY,
+            Recorder::History | Recorder::HistoryParallel | Recorder::Detailed | Recorder::Default => HISTORY,
         };
         ensure!(
             fs::metadata(self.path(file)).is_ok_and(|found| found.len() > 0),

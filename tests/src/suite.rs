@@ -8,12 +8,8 @@ use libtest_mimic::{Arguments, Completion, Trial};
 
 use crate::{Case, Jdk, files_under, repository};
 
-/// Runs `check` on each case in `tests/cases/<folder>` and each JDK, as the test `<case>::jdk<release>`.
-pub fn run_cases(folder: &str, check: fn(&Case, &'static Jdk) -> Result<()>) -> Result<ExitCode> {
-    run(case_trials(folder, check, |_, _, _| true)?)
-}
-
-/// The tests that [`run_cases`] runs, for a suite that has others too. Those that are not due are ignored.
+/// A test of `check` for each case in `tests/cases/<folder>` and each JDK, named `<case>::jdk<release>`. Those that
+/// are not due are ignored.
 pub fn case_trials(
     folder: &str,
     check: fn(&Case, &'static Jdk) -> Result<()>,

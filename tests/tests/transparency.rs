@@ -1,12 +1,14 @@
 //! No recorder changes what a program prints or how it exits. The cases are in `cases/transparency`.
+//!
+//! To save time, the JDKs take the cases in rotation. `--include-ignored` runs the rest.
 
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use wiretap_tests::{Case, Jdk, Outcome, Program, REACHABLE, Recorder, Sandbox, settings, suite};
+use wiretap_tests::{Case, Jdk, Outcome, Program, REACHABLE, Recorder, Sandbox, suite};
 
 fn main() -> Result<ExitCode> {
-    suite::run_cases("transparency", check)
+    suite::run(suite::case_trials("transparency", check, suite::on_one_jdk)?)
 }
 
 fn check(case: &Case, jdk: &Jdk) -> Result<()> {
@@ -17,7 +19,8 @@ fn check(case: &Case, jdk: &Jdk) -> Result<()> {
     ensure!(plain.status == case.status && !plain.stdout.is_empty(), "broken without any agent\n{plain}");
 
     // Which recorders fail says much about the cause, so all of them get their turn.
-    let failures: Vec<_> = recorders_for(case, jdk)
+    let failures: Vec<_> = Recorder::ALL
+        .into_iter()
         .filter_map(|recorder| {
             let error = check_recorder(case, jdk, &program, &plain, recorder).err()?;
             Some(format!("[{recorder}] {error:#}"))
@@ -25,16 +28,6 @@ fn check(case: &Case, jdk: &Jdk) -> Result<()> {
         .collect();
     ensure!(failures.is_empty(), "{}", failures.join("\n"));
     Ok(())
-}
-
-/// All recorders on the primary JDK. The others share them out, so that each case meets each recorder on one of those.
-fn recorders_for(case: &Case, jdk: &Jdk) -> impl Iterator<Item = Recorder> {
-    let others: Vec<_> = Jdk::all().iter().filter(|&other| other != Jdk::primary()).collect();
-    let turn = others.iter().position(|&other| other == jdk).filter(|_| settings::repeats() == 1);
-    let is_due = move |&(index, _): &(usize, Recorder)| {
-        turn.is_none_or(|turn| (case.name.len() + index) % others.len() == turn)
-    };
-    Recorder::ALL.into_iter().enumerate().filter(is_due).map(|(_, recorder)| recorder)
 }
 
 fn check_recorder(

@@ -16,12 +16,13 @@ fn main() -> Result<ExitCode> {
             let in_rotation = Recorder::ALL[(row + 2 * column) % Recorder::ALL.len()];
             for recorder in Recorder::ALL {
                 let is_due = recorder == in_rotation
-                    || primary && matches!(recorder, Recorder::CallGraph | Recorder::Facts);
+                    || primary && recorder == [Recorder::CallGraph, Recorder::Facts][row % 2];
                 let trial = trial(workload, jdk, "checksum", recorder, prints_its_checksum);
                 trials.push(trial.with_ignored_flag(!is_due));
             }
-            for recorder in [Recorder::History, Recorder::Default] {
-                trials.push(trial(workload, jdk, "replay", recorder, replays).with_ignored_flag(!primary));
+            for (turn, recorder) in [Recorder::History, Recorder::Default].into_iter().enumerate() {
+                let is_due = primary && row % 2 == turn;
+                trials.push(trial(workload, jdk, "replay", recorder, replays).with_ignored_flag(!is_due));
             }
         }
     }

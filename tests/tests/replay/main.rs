@@ -29,11 +29,9 @@ fn main() -> Result<ExitCode> {
     suite::run(trials)
 }
 
-/// Each case runs on the primary JDK and on half of the others, unless `--include-ignored` asks for all.
-fn is_in_rotation(row: usize, _min_jdk: u32, jdk: &Jdk) -> bool {
-    let others = Jdk::all().iter().filter(|&other| other != Jdk::primary());
-    others.clone().count() < 4
-        || others.enumerate().all(|(column, other)| other != jdk || (row + column).is_multiple_of(2))
+/// Each case runs on two JDKs, unless `--include-ignored` asks for all.
+fn is_in_rotation(row: usize, min_jdk: u32, jdk: &Jdk) -> bool {
+    suite::on_one_jdk(row, min_jdk, jdk) || suite::on_one_jdk(row + 2, min_jdk, jdk)
 }
 
 /// JVMs take most of the time, so each replay answers several questions at once.
