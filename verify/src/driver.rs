@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use crate::deadline::Deadline;
 use crate::engine::{Executor, Gaps, Stop};
-use crate::{Options, Proof, Report, Subject, Verdict, proof};
+use crate::{Options, Proof, Report, Side, Subject, Verdict, proof};
 
 /// The executor's calls nest as the program's do. Only the part that is used is ever mapped.
 const STACK: usize = 1 << 30;
-const FIRST_BOUND: u32 = 4;
+const FIRST_BOUND: u32 = 2;
 /// Most programs need no proof beyond the search, so that has a head start of this bound or this time.
 const HEAD_START: (u32, Duration) = (16, Duration::from_millis(150));
 
@@ -31,8 +31,8 @@ pub fn verify(subject: &dyn Subject, options: &Options) -> Report {
     let (searched, proved) = thread::scope(|scope| {
         let prover = spawn(scope, move || {
             let is_needed = wait.recv_timeout(HEAD_START.1) != Err(RecvTimeoutError::Disconnected);
-            let proof =
-                (is_needed && options.depth.is_none()).then(|| proof::prove(subject, options, deadline))?;
+            let is_wanted = options.depth.is_none() && options.only != Some(Side::Search);
+            let proof = (is_needed && is_wanted).then(|| proof::prove(subject, options, deadline))?;
             proof.inspect(|_| deadline.cancel())
         });
         let searched = spawn(scope, move || {
@@ -58,9 +58,12 @@ pub fn verify(subject: &dyn Subject, options: &Options) -> Report {
 }
 
 fn search(executor: &mut Executor, options: &Options, is_hard: &Sender<()>) -> Verdict {
+    if options.only == Some(Side::Proof) {
+        return Verdict::Unknown { reason: "no proof was found, and no counterexample sought".into() };
+    }
     let (mut bound, mut last_gap) = (FIRST_BOUND, None);
     let limit = loop {
-        match executor.search(bound, Duration::from_secs(bound.into())) {
+        match executor.search(bound, Duration::from_secs(2 * u64::from(bound))) {
             Ok(()) => match &executor.gaps {
                 Gaps { passing: None, lasting: None } => return Verdict::True { proof: Proof::AllPaths },
                 Gaps { passing: None, lasting: Some(reason) } => {

@@ -35,7 +35,7 @@ pub use engine::Position;
 pub use error::{Error, SourceError};
 pub use java::{Bytecode, Entry, JavaRun, Property};
 pub use oox::{Dialect, Oox};
-pub use options::{Merging, Options, Pruning};
+pub use options::{Merging, Options, Pruning, Side};
 pub use report::{Assignment, Counterexample, Proof, Report, Statistics, Verdict};
 pub use smt::{SolverCommand, SolverKind};
 pub use task::Task;

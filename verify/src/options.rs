@@ -13,6 +13,8 @@ pub struct Options {
     pub depth: Option<u64>,
     /// Wall time.
     pub time: Duration,
+    /// The one side to run, if not both.
+    pub only: Option<Side>,
     /// When to ask whether a path is feasible.
     pub pruning: Pruning,
     /// When to join paths.
@@ -32,6 +34,7 @@ impl Options {
             solver,
             depth: None,
             time: Duration::from_secs(60),
+            only: None,
             pruning: Pruning::Constant,
             merging: Merging::Branches,
             narrowing_rounds: 1,
@@ -39,6 +42,15 @@ impl Options {
             observer: None,
         }
     }
+}
+
+/// The two halves of a verification.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// Unrolls loops and recursion.
+    Search,
+    /// Seeks invariants and summaries, and never a counterexample.
+    Proof,
 }
 
 /// How often a branch's feasibility is checked.

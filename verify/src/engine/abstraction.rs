@@ -153,32 +153,29 @@ impl Executor<'_> {
         for &location in locations {
             let old = self.read(state, location);
             let value = match (location, self.terms.sort(old)) {
-                (Location::Elements(_), sort) => self.terms.array(sort),
+                (Location::Elements(_), sort) => *formals.push_mut(self.terms.array(sort)),
                 (_, Sort::Ref) => {
-                    let (is_null, object) = (self.terms.variable(Sort::Bool), self.terms.variable(Sort::Ref));
+                    let is_null = *formals.push_mut(self.terms.variable(Sort::Bool));
+                    let object = self.terms.variable(Sort::Ref);
                     let is_absent = self.terms.eq(object, Term::NULL);
                     let exists = self.terms.not(is_absent);
                     self.assume(state, exists);
-                    formals.push(is_null);
                     self.terms.ite(is_null, Term::NULL, object)
                 }
-                (_, sort) => {
-                    formals.push(self.terms.variable(sort));
-                    formals[formals.len() - 1]
-                }
+                (_, sort) => *formals.push_mut(self.terms.variable(sort)),
             };
             self.write(state, location, value);
         }
         formals
     }
 
-    /// What a predicate is told about `locations`: scalars, and whether references are null.
+    /// What a predicate is told about `locations`. Of a reference, that is only whether it is null.
     pub(super) fn observe(&mut self, state: &State, locations: &[Location]) -> Vec<Term> {
-        let scalars = locations.iter().filter(|location| !matches!(location, Location::Elements(_)));
         let observe = |&location| {
             let value = self.read(state, location);
-            if self.terms.sort(value) == Sort::Ref { self.terms.eq(value, Term::NULL) } else { value }
+            let is_reference = self.terms.sort(value) == Sort::Ref && !self.terms.is_array(value);
+            if is_reference { self.terms.eq(value, Term::NULL) } else { value }
         };
-        scalars.map(observe).collect()
+        locations.iter().map(observe).collect()
     }
 }

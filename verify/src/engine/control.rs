@@ -110,8 +110,8 @@ impl Executor<'_> {
     ) -> Flow<()> {
         while let Some((&index, _)) = waiting.range(blocks.clone()).next() {
             let block = &frame.function.blocks[index];
-            let states = self.merge(waiting.remove(&index).unwrap_or_default(), &block.live);
-            for state in states {
+            let states = waiting.remove(&index).unwrap_or_default();
+            for state in if block.is_join { self.merge(states, &block.live) } else { states } {
                 match block.loop_end {
                     None => self.run_block(frame.id, block, state, waiting)?,
                     Some(_) if self.is_proving() => self.abstract_loop(frame, index, state, waiting)?,

@@ -1,57 +1,54 @@
 //! Answers small queries by evaluation, which is far quicker than a word with a solver.
 
 use super::ranges::{Range, Ranges};
+use super::trials::exhaust;
 use crate::term::{Evaluator, Model, Node, Op, Sort, Term, Terms, Unknown, Value};
 
-/// How many terms may be evaluated to try every assignment, and to try a few likely ones.
-const EXHAUSTIVE_EFFORT: i128 = 150_000;
-const LUCKY_EFFORT: usize = 10_000;
+/// How many terms may be evaluated to try a few likely assignments.
+const EFFORT: usize = 10_000;
+
+/// A variable or an element at a constant index, and the values that it can have.
+pub struct Domain {
+    pub term: Term,
+    pub unknown: Unknown,
+    pub range: Range,
+}
 
 /// A model of `conditions`, or the knowledge that none exists, if either comes cheaply. All but the last
 /// of the conditions hold in `known`, and imply `ranges`.
 pub fn guess(terms: &Terms, conditions: &[Term], ranges: &Ranges, known: &Model) -> Option<Option<Model>> {
+    let domains = |parts: &[Term]| -> Vec<_> {
+        let domain =
+            |&term| Some(Domain { term, unknown: unknown(terms, term)?, range: ranges.of(terms, term) });
+        parts.iter().filter_map(domain).collect()
+    };
     let mut evaluator = Evaluator::new(terms, conditions);
+    let newest = terms.parts(&conditions[conditions.len() - 1..]);
+    let nudged = nudge(terms, &mut evaluator, &newest, &domains(&newest), known);
+    nudged.map(Some).or_else(|| exhaust(terms, conditions, evaluator.parts(), &domains(evaluator.parts())))
+}
+
+/// Changes one unknown of the newest condition at a time, to a value near those that the condition has.
+fn nudge(
+    terms: &Terms,
+    evaluator: &mut Evaluator,
+    newest: &[Term],
+    movable: &[Domain],
+    known: &Model,
+) -> Option<Model> {
     let symbols: Vec<_> = evaluator.parts().iter().copied().filter(|&part| terms.is_symbol(part)).collect();
     let mut model = Model::default().overlaid(&symbols, known);
-    let size = evaluator.parts().len();
-    let unknowns = |parts: &[Term]| -> Vec<_> {
-        let describe = |&part| Some((unknown(terms, part)?, terms.sort(part), ranges.of(terms, part)));
-        parts.iter().filter_map(describe).collect()
-    };
-
-    let all = unknowns(evaluator.parts());
-    let has_free_index = evaluator.parts().iter().any(|&part| {
-        terms.operands_of::<2>(Op::Select, part).is_some_and(|[_, index]| terms.value(index).is_none())
-    });
-    let count =
-        all.iter().fold(1i128, |count, (.., range)| count.saturating_mul((range.1 - range.0 + 1).max(0)));
-    if !has_free_index && count.saturating_mul(size as i128) <= EXHAUSTIVE_EFFORT {
-        for mut rest in 0..count {
-            for (unknown, sort, Range(low, high)) in &all {
-                model.set(unknown.clone(), sort.value(low + rest % (high - low + 1)));
-                rest /= high - low + 1;
-            }
-            if evaluator.run(&model) {
-                return Some(Some(model));
-            }
-            evaluator.is_exact().then_some(())?;
-        }
-        return Some(None);
-    }
-
-    let newest = terms.parts(&conditions[conditions.len() - 1..]);
-    let movable = unknowns(&newest);
-    let held = movable.iter().filter_map(|(unknown, ..)| model.get(terms, unknown).number());
+    let held = movable.iter().filter_map(|domain| model.get(terms, &domain.unknown).number());
     let mut hints: Vec<_> = newest.iter().filter_map(|&part| terms.as_number(part)).chain(held).collect();
     hints.dedup();
-    let mut tries = LUCKY_EFFORT / size;
-    for (unknown, sort, range) in movable.iter().rev() {
+    let mut tries = EFFORT / evaluator.parts().len();
+    for Domain { term, unknown, range } in movable.iter().rev() {
         let original = model.get(terms, unknown);
-        for value in likely_values(*sort, *range, &hints) {
+        for value in likely_values(terms.sort(*term), *range, &hints) {
             tries = tries.checked_sub(1)?;
             model.set(unknown.clone(), value);
             if evaluator.run(&model) {
-                return Some(Some(model));
+                return Some(model);
             }
         }
         model.set(unknown.clone(), original);

@@ -10,8 +10,22 @@ use super::state::{Location, State, Taken};
 use crate::Merging;
 use crate::term::{Op, Sort, Term};
 
-/// More states than this at one block are merged, however they differ.
+/// Past this many states at one block, they are merged even if that makes constants symbolic.
 const CROWD: usize = 40;
+/// Past this many, they need not hold the same objects either.
+const THRONG: usize = 1000;
+/// How many earlier states each one is compared with.
+const WINDOW: usize = 24;
+
+/// How much two states may differ and still be merged.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Tolerance {
+    /// Only in values that are symbolic already.
+    Symbols,
+    /// Also in constants, and in how long their loops ran.
+    Constants,
+    References,
+}
 
 impl Executor<'_> {
     /// Where two states hold different terms. Objects that exist in only one of them do not count.
@@ -56,34 +70,39 @@ impl Executor<'_> {
         live.zeroes().for_each(|register| state.registers[register] = Term::FALSE);
     }
 
-    /// Merges the two sides of a branch at once. States that ran a loop for different lengths, or that hold
-    /// different objects, know more apart than together, and are merged only in a crowd.
+    /// Merges the two sides of a branch at once, unless they hold different constants or objects. Such states
+    /// know more apart than together, and are merged only in a crowd.
     pub(super) fn merge(&mut self, mut states: Vec<State>, live: &FixedBitSet) -> Vec<State> {
         if states.len() < 2 || self.options.merging == Merging::Never {
             return states;
         }
         states.iter_mut().for_each(|state| Self::forget_dead(state, live));
-        let states = self.merge_pairs(states, self.options.merging == Merging::Always);
-        if states.len() > CROWD { self.merge_pairs(states, true) } else { states }
+        for (tolerance, most) in
+            [(Tolerance::Symbols, 1), (Tolerance::Constants, CROWD), (Tolerance::References, THRONG)]
+        {
+            if states.len() > most || self.options.merging == Merging::Always {
+                states = self.merge_pairs(states, tolerance);
+            }
+        }
+        states
     }
 
-    fn merge_pairs(&mut self, states: Vec<State>, is_forced: bool) -> Vec<State> {
+    fn merge_pairs(&mut self, states: Vec<State>, tolerance: Tolerance) -> Vec<State> {
         let mut merged: Vec<State> = Vec::new();
         'next: for state in states {
-            for earlier in merged.iter_mut().rev() {
+            for earlier in merged.iter_mut().rev().take(WINDOW) {
                 let keeps_depth = self.options.depth.is_none() || earlier.depth == state.depth;
                 if earlier.premises != state.premises
                     || !keeps_depth
-                    || !is_forced && earlier.laps != state.laps
+                    || tolerance < Tolerance::Constants && earlier.laps != state.laps
                 {
                     continue;
                 }
                 let differences = self.differences(earlier, &state);
-                let is_reference = |&location: &Location| {
-                    let value = self.read(&state, location);
-                    self.terms.sort(value) == Sort::Ref
-                };
-                if is_forced || !differences.iter().any(is_reference) {
+                if differences
+                    .iter()
+                    .all(|&location| self.tolerance_for(earlier, &state, location) <= tolerance)
+                {
                     self.absorb(earlier, state, &differences);
                     continue 'next;
                 }
@@ -91,6 +110,16 @@ impl Executor<'_> {
             merged.push(state);
         }
         merged
+    }
+
+    fn tolerance_for(&mut self, a: &State, b: &State, location: Location) -> Tolerance {
+        let values = [self.read(a, location), self.read(b, location)];
+        match values.map(|value| self.terms.value(value).is_some()) {
+            _ if self.terms.sort(values[0]) == Sort::Ref => Tolerance::References,
+            // A proof has a clause for each state, and gains nothing from constants.
+            [true, true] if !self.is_proving() => Tolerance::Constants,
+            _ => Tolerance::Symbols,
+        }
     }
 
     /// The paths of two states exclude each other, so one condition tells their values apart.

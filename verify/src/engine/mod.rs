@@ -7,6 +7,7 @@
 mod abstraction;
 mod access;
 mod control;
+mod elements;
 mod guess;
 mod inputs;
 mod merge;
@@ -16,6 +17,7 @@ mod ranges;
 mod state;
 mod statements;
 mod summaries;
+mod trials;
 
 use std::rc::Rc;
 use std::time::Duration;

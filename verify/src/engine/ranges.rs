@@ -142,6 +142,12 @@ impl Ranges {
                 self.learn(terms, a, truth);
                 self.learn(terms, b, truth);
             }
+            (Some((Op::And | Op::Or, &[a, b])), _) => {
+                let is_ruled_out = |side| self.of(terms, side).point() == Some((!truth).into());
+                if let Some((_, other)) = [(a, b), (b, a)].into_iter().find(|&(side, _)| is_ruled_out(side)) {
+                    self.learn(terms, other, truth);
+                }
+            }
             (Some((op @ (Op::Lt | Op::Eq), &[a, b])), _) if terms.sort(a).is_integer() => match (op, truth) {
                 (Op::Lt, true) => self.order(terms, a, b, 1),
                 (Op::Lt, false) => self.order(terms, b, a, 0),

@@ -35,6 +35,7 @@ impl Builder {
             exit,
             handler: None,
             loop_end: None,
+            is_join: false,
             live: FixedBitSet::new(),
         });
         self.blocks.len() - 1

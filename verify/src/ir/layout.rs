@@ -32,7 +32,9 @@ pub fn arrange(mut blocks: Vec<Block>) -> Vec<Block> {
     discovery[0] = 0;
     let mut next = 0;
     while let Some(&block) = reached.get(next) {
+        let is_call = matches!(blocks[block].exit, Exit::Call { .. });
         for successor in blocks[block].successors() {
+            blocks[successor].is_join = is_call || discovery[successor] != usize::MAX;
             if discovery[successor] == usize::MAX {
                 discovery[successor] = reached.len();
                 reached.push(successor);

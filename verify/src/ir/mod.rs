@@ -186,6 +186,8 @@ pub struct Block {
     pub handler: Option<(BlockId, Register)>,
     /// If a loop starts here, the block just past its last.
     pub loop_end: Option<BlockId>,
+    /// Whether more than one block leads here, or a call, which may end in several states.
+    pub is_join: bool,
     /// The registers that matter on entry.
     pub live: FixedBitSet,
 }

@@ -195,8 +195,20 @@ impl<'p, 'a> Emitter<'p, 'a> {
         self.program.shared(Shared::Unmodelled(class, what))
     }
 
+    /// A new string whose characters cannot be used.
     pub fn unknown_message(&mut self) -> Lowered<Expr> {
-        self.opaque(Kind::Class(self.program.load(STRING)?), "the text of a message")
+        let class = self.program.text_class()?;
+        let chars = self.program.shared(Shared::Unmodelled(class, "the text of a message"))?;
+        self.string_around(chars)
+    }
+
+    pub fn string_around(&mut self, array: Expr) -> Lowered<Expr> {
+        let class = self.program.named(STRING)?;
+        let string = self.allocate(class);
+        for (field, value) in self.program.string_fields(array)? {
+            self.code.put(Some(string.clone()), field, value);
+        }
+        Ok(string)
     }
 
     pub fn mirror(&mut self, class: ClassId) -> Lowered<Expr> {

@@ -27,6 +27,8 @@ impl Emitter<'_, '_> {
         let bytecode = self.program.bytecode;
         let [unusable, uncaught] = [(); 2].map(|()| (self.code.block(), self.code.register()));
         self.code.handler = Some(unusable);
+        // Literals make strings without an instruction that would initialise their class.
+        self.initialise(self.program.load(STRING)?)?;
         let arguments = match &bytecode.shapes {
             Some(shapes) => self.make_all(shapes)?,
             None => {
@@ -90,11 +92,7 @@ impl Emitter<'_, '_> {
             let length = self.code.length(array.clone());
             self.code.push(Statement::Assume(length.binary(Op::BitAnd, int(1)).equals(int(0))));
         }
-        let string = self.instantiate(self.program.load(STRING)?)?;
-        for (field, value) in self.program.string_fields(array)? {
-            self.code.put(Some(string.clone()), field, value);
-        }
-        Ok(string)
+        self.string_around(array)
     }
 
     fn make_all(&mut self, shapes: &[Shape]) -> Lowered<Vec<Expr>> {

@@ -15,7 +15,7 @@ use crate::term::{Op, Sort};
 /// Whether a static field of the class holds what its initialiser put there, and not what the JVM did.
 fn is_self_contained(class: Class) -> bool {
     match decode_utf8(class.package()).as_ref() {
-        _ if class.origin != Origin::Jdk => true,
+        _ if class.origin != Origin::Jdk || class.inherits(b"java/lang/Throwable") => true,
         "java/lang" => !["System", "Class", "Thread", "Runtime", "Module", "Package", "Shutdown", "Security"]
             .iter()
             .any(|prefix| class.name()["java/lang/".len()..].starts_with(prefix.as_bytes())),

@@ -1,9 +1,9 @@
 //! Checks the types of expressions and quantified claims, and lowers them.
 
-use super::Failure;
 use super::lower::{Lowering, Typed, require};
 use super::program::sort;
 use super::syntax::*;
+use super::{Dialect, Failure};
 use crate::ir::{self, Exit, Statement};
 use crate::term::{Op, Sort, Value};
 
@@ -80,6 +80,9 @@ impl Lowering<'_> {
         }
         if let Equal | Unequal = operator {
             let ((a, first), (b, second)) = (self.expr(left, is_used)?, self.expr(right, is_used)?);
+            if self.dialect == Dialect::Jip && sort(&first) != sort(&second) {
+                return Ok((ir::Expr::truth(operator == Unequal), Type::Bool));
+            }
             require(&first, &second, right.at)
                 .or_else(|fault| require(&second, &first, 0).map_err(|_| fault))?;
             return Ok((if operator == Equal { a.equals(b) } else { a.equals(b).negated() }, Type::Bool));

@@ -1,6 +1,8 @@
 //! Runs the syntax tree on concrete inputs. It shares no semantics with the executor, whose
 //! counterexamples it checks.
 
+use std::mem::discriminant;
+
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, Zero};
 use rustc_hash::FxHashMap;
@@ -293,10 +295,13 @@ impl<'a> Interpreter<'a> {
             (And | Or | Implies, _) => return self.expr(frame, right),
             _ => {}
         }
-        let (a, b) = (left.number(), self.expr(frame, right)?.number());
+        let right = self.expr(frame, right)?;
+        let (a, b) = (left.number(), right.number());
+        // Jip's dialect lets values of different types be compared.
+        let is_same = a == b && (a.is_zero() || discriminant(&left) == discriminant(&right));
         Ok(match operator {
-            Equal => Value::Bool(a == b),
-            Unequal => Value::Bool(a != b),
+            Equal => Value::Bool(is_same),
+            Unequal => Value::Bool(!is_same),
             Less => Value::Bool(a < b),
             Greater => Value::Bool(a > b),
             AtMost => Value::Bool(a <= b),

@@ -17,7 +17,7 @@ pub struct Lowering<'a> {
     compiled: &'a mut Compiled,
     unit: &'a Unit,
     text: &'a Text,
-    dialect: Dialect,
+    pub dialect: Dialect,
     method: &'a Method,
     pub code: Builder,
     pub variables: FxHashMap<String, (Register, Type)>,
@@ -325,7 +325,8 @@ impl<'a> Lowering<'a> {
         for (argument, (type_, _)) in call.arguments.iter().zip(&callee.parameters) {
             arguments.push(self.expect(argument, type_)?);
         }
-        let is_trusted = self.dialect.trusts(self.method, &self.unit.methods[self.compiled.main]);
+        let is_trusted = !callee.requires.is_empty()
+            && self.dialect.trusts(self.method, &self.unit.methods[self.compiled.main]);
         Ok((
             self.code.call(Callee::Direct(Compiled::function_of(index, is_trusted)), arguments),
             callee.result.clone(),

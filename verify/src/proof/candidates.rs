@@ -9,32 +9,38 @@ use crate::term::{Op, Sort, Term, Terms};
 pub enum Breadth {
     /// Bounds, sums, and what the program itself tests.
     Plain,
-    /// Also products, and bounds that hold under a condition.
-    Wide,
+    /// Also products, and what holds of the elements in a part of an array.
+    Rich,
+    /// Also bounds that hold under a condition.
+    Guarded,
 }
 
 const MOST_QUANTITIES: usize = 12;
 const MOST_TESTS: usize = 30;
 const MOST_CANDIDATES: usize = 1500;
 
-struct Proposer<'a> {
-    terms: &'a mut Terms,
-    predicate: &'a Predicate,
+pub struct Proposer<'a> {
+    pub terms: &'a mut Terms,
+    pub predicate: &'a Predicate,
+    /// Stands for any index.
+    pub ghost: Term,
     /// The integer formals.
-    numbers: Vec<Term>,
+    pub numbers: Vec<Term>,
+    flags: Vec<Term>,
     /// The comparisons that the program makes and that the predicate could make.
-    tests: IndexSet<Term>,
+    pub tests: IndexSet<Term>,
     /// Integers that do not change and that formals may be compared with.
-    quantities: IndexSet<Term>,
-    candidates: IndexSet<Term>,
+    pub quantities: IndexSet<Term>,
+    pub candidates: IndexSet<Term>,
 }
 
-pub fn propose(terms: &mut Terms, horn: &Horn, id: PredicateId, breadth: Breadth) -> Vec<Term> {
+pub fn propose(terms: &mut Terms, horn: &Horn, id: PredicateId, ghost: Term, breadth: Breadth) -> Vec<Term> {
     let predicate = &horn.predicates[id];
-    let numbers =
-        predicate.formals.iter().copied().filter(|&formal| terms.sort(formal).is_integer()).collect();
+    let scalars = predicate.formals.iter().copied().filter(|&formal| !terms.is_array(formal));
+    let numbers = scalars.clone().filter(|&formal| terms.sort(formal).is_integer()).collect();
+    let flags = scalars.filter(|&formal| terms.sort(formal) == Sort::Bool).collect();
     let (tests, quantities, candidates) = Default::default();
-    let mut proposer = Proposer { terms, predicate, numbers, tests, quantities, candidates };
+    let mut proposer = Proposer { terms, predicate, ghost, numbers, flags, tests, quantities, candidates };
     let (mut first, mut steps) = (None, Vec::new());
     for clause in &horn.clauses {
         let mut uses = clause.premises.iter().filter(|atom| atom.predicate == id).peekable();
@@ -53,12 +59,15 @@ pub fn propose(terms: &mut Terms, horn: &Horn, id: PredicateId, breadth: Breadth
     proposer.tests.truncate(MOST_TESTS);
     if let Some(first) = first {
         proposer.relate_to_start(first, &steps, breadth);
+        if breadth != Breadth::Plain {
+            proposer.describe_elements(horn, id, first);
+        }
     }
     let bounds = proposer.bounds();
     proposer.candidates.extend(&bounds);
     proposer.vary_tests(breadth);
     proposer.combine_numbers(breadth);
-    if breadth == Breadth::Wide {
+    if breadth == Breadth::Guarded {
         proposer.guard(&bounds);
     }
     // The predicate may be unreachable.
@@ -67,12 +76,12 @@ pub fn propose(terms: &mut Terms, horn: &Horn, id: PredicateId, breadth: Breadth
 
 impl Proposer<'_> {
     /// Whether `term` can be part of the predicate, and if so, whether it mentions a formal.
-    fn mentions_formal(&self, term: Term) -> Option<bool> {
+    pub fn mentions_formal(&self, term: Term) -> Option<bool> {
         let mut newer = self
             .terms
             .symbols(&[term])
             .into_iter()
-            .filter(|&symbol| symbol >= self.predicate.horizon)
+            .filter(|&symbol| symbol >= self.predicate.horizon && symbol != self.ghost)
             .peekable();
         let any = newer.peek().is_some();
         newer.all(|symbol| self.predicate.formals.contains(&symbol)).then_some(any)
@@ -115,7 +124,7 @@ impl Proposer<'_> {
     fn learn_from_ending(&mut self, head: &Atom, inputs: usize, conditions: &[Term]) {
         let situation = self.harvest(conditions);
         for (&formal, &value) in self.predicate.formals.iter().zip(&head.arguments).skip(inputs) {
-            if self.mentions_formal(value).is_some() {
+            if !self.terms.is_array(formal) && self.mentions_formal(value).is_some() {
                 self.note_quantity(value);
                 let same = self.terms.eq(formal, value);
                 self.candidates.extend([same, self.terms.implies(situation, same)]);
@@ -132,9 +141,9 @@ impl Proposer<'_> {
         let mut bounds = Vec::new();
         for &formal in &self.predicate.formals {
             let sort = self.terms.sort(formal);
-            if sort == Sort::Bool {
+            if self.flags.contains(&formal) {
                 bounds.extend([formal, self.terms.not(formal)]);
-            } else if sort.is_integer() {
+            } else if self.numbers.contains(&formal) {
                 let fixed =
                     self.quantities.iter().copied().take(MOST_QUANTITIES).chain([self.terms.number(sort, 0)]);
                 let others = self.numbers.iter().copied().filter(|&other| other < formal);
@@ -175,79 +184,9 @@ impl Proposer<'_> {
         }
     }
 
-    /// How far each number has come since the start, and how those distances keep pace.
-    fn relate_to_start(&mut self, first: &[Term], steps: &[&Vec<Term>], breadth: Breadth) {
-        let mut travellers = Vec::new();
-        let mut unmoved = Term::TRUE;
-        for (index, (&formal, &start)) in self.predicate.formals.iter().zip(first).enumerate() {
-            let sort = self.terms.sort(formal);
-            if self.mentions_formal(start) != Some(false) || sort.is_float() {
-                continue;
-            }
-            let is_at_start = self.terms.eq(formal, start);
-            unmoved = self.terms.and(unmoved, is_at_start);
-            if sort.is_integer() {
-                self.quantities.shift_insert(0, start);
-                let mut strides = IndexSet::new();
-                for step in steps {
-                    let arms = self
-                        .terms
-                        .operands_of(Op::Ite, step[index])
-                        .map_or([step[index]; 2], |[_, a, b]| [a, b]);
-                    strides.extend(arms.map(|next| self.terms.sub(next, formal)));
-                }
-                strides.retain(|&stride| match self.terms.as_number(stride) {
-                    Some(number) => number != 0,
-                    None => breadth == Breadth::Wide && self.mentions_formal(stride) == Some(false),
-                });
-                travellers.push((self.terms.sub(formal, start), strides));
-            }
-        }
-        // A loop's counter stays within its limit, unless it started beyond it.
-        for test in self.tests.clone() {
-            if let Some([a, b]) =
-                self.terms.operands_of(Op::Lt, test).filter(|&[a, _]| self.terms.sort(a).is_integer())
-            {
-                let one = self.terms.number(self.terms.sort(a), 1);
-                let past = self.terms.add(b, one);
-                for bound in
-                    [self.terms.le(a, b), self.terms.le(b, a), self.terms.le(b, past), self.terms.le(a, past)]
-                {
-                    self.candidates.insert(self.terms.or(unmoved, bound));
-                }
-                let past = self.terms.add(a, one);
-                let bound = self.terms.le(b, past);
-                self.candidates.extend([bound, self.terms.or(unmoved, bound)]);
-            }
-        }
-        for (index, (distance, strides)) in travellers.iter().enumerate() {
-            let sort = self.terms.sort(*distance);
-            for &stride in strides {
-                if self.terms.as_number(stride).is_some_and(|stride| stride.unsigned_abs() > 1) {
-                    let (rest, zero) =
-                        (self.terms.apply(Op::Rem, &[*distance, stride]), self.terms.number(sort, 0));
-                    self.candidates.insert(self.terms.eq(rest, zero));
-                }
-            }
-            for (other, other_strides) in &travellers[..index] {
-                if self.terms.sort(*other) != sort {
-                    continue;
-                }
-                let (sum, zero) = (self.terms.add(*distance, *other), self.terms.number(sort, 0));
-                self.candidates.extend([self.terms.eq(sum, zero), self.terms.eq(*distance, *other)]);
-                for (&stride, &other_stride) in
-                    strides.iter().flat_map(|a| other_strides.iter().map(move |b| (a, b))).take(4)
-                {
-                    let (a, b) = (self.terms.mul(*distance, other_stride), self.terms.mul(*other, stride));
-                    self.candidates.extend([self.terms.eq(a, b), self.terms.le(a, b), self.terms.le(b, a)]);
-                }
-            }
-        }
-    }
-
     /// One number as the sum or the product of two others.
     fn combine_numbers(&mut self, breadth: Breadth) {
-        let ops: &[Op] = if breadth == Breadth::Wide { &[Op::Add, Op::Mul] } else { &[Op::Add] };
+        let ops: &[Op] = if breadth != Breadth::Plain { &[Op::Add, Op::Mul] } else { &[Op::Add] };
         let fixed = self.quantities.iter().copied().filter(|&quantity| self.terms.value(quantity).is_none());
         let operands: Vec<_> = self.numbers.iter().copied().take(5).chain(fixed.take(2)).collect();
         for (index, &a) in operands.iter().enumerate() {
@@ -267,9 +206,7 @@ impl Proposer<'_> {
     }
 
     fn guard(&mut self, bounds: &[Term]) {
-        let flags =
-            self.predicate.formals.iter().copied().filter(|&formal| self.terms.sort(formal) == Sort::Bool);
-        for guard in flags.chain(self.tests.iter().copied()).take(6).collect::<Vec<_>>() {
+        for guard in self.flags.iter().chain(&self.tests).copied().take(6).collect::<Vec<_>>() {
             for &claim in bounds.iter().chain(&self.tests).take(100) {
                 self.candidates.extend([self.terms.implies(guard, claim), self.terms.or(guard, claim)]);
             }

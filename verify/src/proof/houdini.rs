@@ -5,12 +5,19 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::candidates::{self, Breadth};
+use super::elements::indices;
+use super::products::linearise;
 use super::{Atom, Clause, Horn, Setback};
 use crate::deadline::Deadline;
-use crate::smt::{Failure, Script, Solver};
+use crate::smt::{Failure, Solver};
 use crate::term::{Evaluator, Term, Terms};
 
+/// How many indices a premise about elements is used at.
+const MOST_INDICES: usize = 12;
+
 struct Houdini<'a> {
+    ghost: Term,
+    breadth: Breadth,
     terms: &'a mut Terms,
     solver: &'a mut Solver,
     horn: &'a Horn,
@@ -29,9 +36,11 @@ pub fn solve(
     deadline: &Deadline,
     patience: Duration,
 ) -> Result<(), Setback> {
+    let ghost = terms.variable(terms.index_sort);
     let standing =
-        (0..horn.predicates.len()).map(|id| candidates::propose(terms, horn, id, breadth)).collect();
-    let mut houdini = Houdini { terms, solver, horn, standing, deadline, patience, was_impatient: false };
+        (0..horn.predicates.len()).map(|id| candidates::propose(terms, horn, id, ghost, breadth)).collect();
+    let mut houdini =
+        Houdini { ghost, breadth, terms, solver, horn, standing, deadline, patience, was_impatient: false };
     // Outer predicates settle first, so that inner ones are not weakened again and again.
     let rank = |index: usize| Some((horn.clauses[index].head.as_ref()?.predicate, index));
     let mut unchecked: BTreeSet<_> = (0..horn.clauses.len()).filter_map(rank).collect();
@@ -43,7 +52,12 @@ pub fn solve(
         }
     }
     for goal in horn.clauses.iter().filter(|clause| clause.head.is_none()) {
-        let body = houdini.body(goal);
+        let body = houdini.body(goal, &[]);
+        if let Some(linear) = linearise(houdini.terms, &body)
+            && matches!(houdini.solver.solve(houdini.terms, &linear, deadline), Ok(None))
+        {
+            continue;
+        }
         match houdini.solver.solve(houdini.terms, &body, deadline) {
             Ok(None) => {}
             Err(Failure::Slow) => return Err(Setback::OutOfTime),
@@ -60,18 +74,37 @@ impl Houdini<'_> {
         self.terms.substitute(&self.standing[atom.predicate], pairs)
     }
 
-    fn body(&mut self, clause: &Clause) -> Vec<Term> {
-        let mut body = clause.conditions.clone();
-        clause.premises.iter().for_each(|premise| body.extend(self.instantiate(premise)));
+    /// What may be assumed in showing `claims`.
+    fn body(&mut self, clause: &Clause, claims: &[Term]) -> Vec<Term> {
+        let premises: Vec<_> = clause.premises.iter().flat_map(|premise| self.instantiate(premise)).collect();
+        let mut body = [&clause.conditions[..], &premises].concat();
+        if self.breadth != Breadth::Plain {
+            let general: Vec<_> = premises
+                .into_iter()
+                .filter(|&term| self.terms.parts(&[term]).contains(&self.ghost))
+                .collect();
+            for index in indices(self.terms, &[claims, &clause.conditions].concat())
+                .into_iter()
+                .rev()
+                .take(MOST_INDICES)
+            {
+                body.extend(self.terms.substitute(&general, [(self.ghost, index)]));
+            }
+        }
         body
     }
 
     /// Drops the candidates of the clause's head that do not follow from its body. Says whether there were any.
     fn weaken(&mut self, clause: &Clause) -> Result<bool, Setback> {
         let Some(head) = &clause.head else { return Ok(false) };
-        let (body, claims) = (self.body(clause), self.instantiate(head));
+        let claims = self.instantiate(head);
+        let body = self.body(clause, &claims);
         let (hard, easy): (BTreeSet<_>, BTreeSet<_>) = claims.iter().partition(|&&claim| self.is_hard(claim));
-        let mut proved = self.consequences(&body, easy.into_iter().collect(), self.deadline)?;
+        // Products in the body seldom bear on a linear claim, and slow every query down.
+        let linear =
+            body.iter().copied().filter(|&term| self.breadth == Breadth::Guarded || !self.is_hard(term));
+        let mut proved =
+            self.consequences(&linear.collect::<Vec<_>>(), easy.into_iter().collect(), self.deadline)?;
         // One hard claim must not hold up the others, nor be tried while the body is still changing.
         let is_stable = claims.iter().all(|claim| hard.contains(claim) || proved.contains(claim));
         let is_recursive = clause.premises.iter().any(|premise| premise.predicate == head.predicate);
@@ -93,7 +126,7 @@ impl Houdini<'_> {
     }
 
     fn is_hard(&self, claim: Term) -> bool {
-        self.terms.parts(&[claim]).into_iter().any(|part| Script(self.terms).is_nonlinear(part))
+        self.terms.parts(&[claim]).into_iter().any(|part| self.terms.is_nonlinear(part))
     }
 
     /// The claims that follow from `body`.

@@ -1,8 +1,11 @@
 //! Proofs for all inputs: Horn clauses, and two ways of solving them.
 
 mod candidates;
+mod elements;
 mod houdini;
+mod products;
 mod spacer;
+mod strides;
 
 use std::time::Duration;
 
@@ -76,13 +79,14 @@ enum Method {
 }
 
 /// Each attempt: how many iterations are peeled off loops, the method, and its share of the time.
-const ATTEMPTS: [(u32, Method, u32); 6] = [
-    (0, Method::Houdini(Breadth::Plain), 3),
-    (0, Method::Spacer, 1),
+const ATTEMPTS: [(u32, Method, u32); 7] = [
+    (0, Method::Houdini(Breadth::Plain), 4),
+    (0, Method::Houdini(Breadth::Rich), 2),
+    (0, Method::Spacer, 2),
     (1, Method::Houdini(Breadth::Plain), 3),
-    (0, Method::Houdini(Breadth::Wide), 3),
+    (0, Method::Houdini(Breadth::Guarded), 2),
     (1, Method::Spacer, 1),
-    (2, Method::Houdini(Breadth::Wide), 3),
+    (2, Method::Houdini(Breadth::Rich), 2),
 ];
 
 /// Why an attempt ended without a proof.

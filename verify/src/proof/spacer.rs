@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::{Atom, Clause, Horn, Role, Setback};
 use crate::deadline::Deadline;
-use crate::smt::{Failure, Process, Script, SolverCommand};
+use crate::smt::{Failure, Process, Script, SolverCommand, is_arithmetic};
 use crate::term::{Sort, Term, Terms};
 
 /// Without these, Z3 drops predicates and arguments and does not always put them back in its solution.
@@ -20,10 +20,11 @@ impl From<Failure> for Setback {
 pub fn solve(terms: &Terms, z3: &SolverCommand, horn: &Horn, deadline: &Deadline) -> Result<(), Setback> {
     let clauses: Vec<_> = horn.clauses.iter().map(|clause| without_caller(horn, clause)).collect();
     let contexts = (0..horn.predicates.len()).map(|id| context(terms, horn, &clauses, id)).collect();
-    let writer = Writer { script: Script(terms), contexts };
+    let writer = Writer { script: script(terms), contexts };
     let mut problem = String::from(OPTIONS);
     for (id, predicate) in horn.predicates.iter().enumerate() {
-        let parameters = predicate.formals.iter().chain(&writer.contexts[id]);
+        let parameters =
+            predicate.formals.iter().chain(&writer.contexts[id]).filter(|&&term| !terms.is_array(term));
         let sorts: Vec<_> = parameters.map(|&term| writer.script.sort(terms.sort(term))).collect();
         _ = writeln!(problem, "(declare-fun p{id} ({}) Bool)", sorts.join(" "));
     }
@@ -62,14 +63,24 @@ fn without_caller(horn: &Horn, clause: &Clause) -> Clause {
     clause
 }
 
+fn script(terms: &Terms) -> Script<'_> {
+    Script { terms, as_integers: true }
+}
+
 /// Whether `term` is beyond the Horn solver, and so stands for any value.
 fn is_free(script: &Script, term: Term) -> bool {
-    script.is_declared(term) || script.is_nonlinear(term)
+    script.is_declared(term) || !is_arithmetic(script.terms, term)
 }
 
 fn parts(terms: &Terms, clause: &Clause) -> Vec<Term> {
     let arguments = clause.premises.iter().chain(&clause.head).flat_map(|atom| &atom.arguments);
-    terms.parts(&arguments.chain(&clause.conditions).copied().collect::<Vec<_>>())
+    terms.parts(
+        &arguments
+            .chain(&clause.conditions)
+            .copied()
+            .filter(|&term| !terms.is_array(term))
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// The unchanging values that a predicate needs as further arguments.
@@ -84,7 +95,7 @@ fn context(terms: &Terms, horn: &Horn, clauses: &[Clause], id: usize) -> Vec<Ter
     context.sort_unstable();
     context.dedup();
     context.retain(|&term| {
-        is_free(&Script(terms), term)
+        is_free(&script(terms), term)
             && terms.symbols(&[term]).iter().all(|&symbol| symbol < predicate.horizon)
     });
     context
@@ -97,7 +108,11 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn atom(&self, atom: &Atom) -> String {
-        let arguments = atom.arguments.iter().chain(&self.contexts[atom.predicate]);
+        let arguments = atom
+            .arguments
+            .iter()
+            .chain(&self.contexts[atom.predicate])
+            .filter(|&&term| !self.script.terms.is_array(term));
         let names: String = arguments.map(|&term| format!(" {}", self.script.name(term))).collect();
         if names.is_empty() {
             format!("p{}", atom.predicate)
@@ -108,7 +123,7 @@ impl Writer<'_> {
 
     /// None if the clause has floats.
     fn clause(&self, clause: &Clause) -> Option<String> {
-        let (script, terms) = (&self.script, self.script.0);
+        let (script, terms) = (&self.script, self.script.terms);
         let mut parts = parts(terms, clause);
         parts.extend(
             clause.premises.iter().chain(&clause.head).flat_map(|atom| &self.contexts[atom.predicate]),
@@ -120,7 +135,9 @@ impl Writer<'_> {
         }
         let declare = |&part: &Term| format!(" ({} {})", script.name(part), script.sort(terms.sort(part)));
         let variables: String = parts.iter().filter(|&&part| is_free(script, part)).map(declare).collect();
-        let premises = clause.premises.iter().map(|atom| self.atom(atom));
+        let limits =
+            parts.iter().filter(|&&part| is_free(script, part)).filter_map(|&part| script.limits(part));
+        let premises = clause.premises.iter().map(|atom| self.atom(atom)).chain(limits);
         let body: Vec<_> = premises.chain(clause.conditions.iter().map(|&term| script.name(term))).collect();
         let head = clause.head.as_ref().map_or("false".into(), |head| self.atom(head));
         let implication = format!("(=> (and true {}) {head})", body.join(" "));

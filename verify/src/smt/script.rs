@@ -4,18 +4,29 @@ use std::fmt::Write;
 
 use num_bigint::Sign;
 
+use super::integers;
 use crate::term::{Node, Op, Sort, Term, Terms, Value, unsigned};
 
-pub struct Script<'a>(pub &'a Terms);
+#[derive(Clone, Copy)]
+pub struct Script<'a> {
+    pub terms: &'a Terms,
+    /// Whether words are spelled as integers, which not all of their operators can be.
+    pub as_integers: bool,
+}
 
 impl Script<'_> {
+    /// The sort that the solver sees.
+    fn seen(&self, sort: Sort) -> Sort {
+        if self.as_integers && sort.is_integer() { Sort::Int } else { sort }
+    }
+
     pub fn sort(&self, sort: Sort) -> String {
-        match sort {
+        match self.seen(sort) {
             Sort::Bool => "Bool".into(),
             Sort::Int => "Int".into(),
             Sort::Bits(width) => format!("(_ BitVec {width})"),
             Sort::Float | Sort::Double => format!("(_ FloatingPoint {})", precision(sort)),
-            Sort::Ref => self.sort(self.0.index_sort),
+            Sort::Ref => self.sort(self.terms.index_sort),
         }
     }
 
@@ -23,44 +34,48 @@ impl Script<'_> {
         match *value {
             Value::Int(ref number) if number.sign() == Sign::Minus => format!("(- {})", number.magnitude()),
             Value::Bool(_) | Value::Int(_) => value.to_string(),
+            Value::Bits(_, number) if self.as_integers => self.literal(&Value::Int(number.into())),
             Value::Bits(width, number) => format!("(_ bv{} {width})", unsigned(width, number)),
             Value::Float(bits) => format!("((_ to_fp 8 24) #x{bits:08x})"),
             Value::Double(bits) => format!("((_ to_fp 11 53) #x{bits:016x})"),
-            Value::Ref(object) => self.literal(&self.0.index_sort.value(object.into())),
+            Value::Ref(object) => self.literal(&self.terms.index_sort.value(object.into())),
         }
     }
 
     pub fn name(&self, term: Term) -> String {
-        self.0.value(term).map_or_else(|| format!("t{}", term.index()), |value| self.literal(value))
+        self.terms.value(term).map_or_else(|| format!("t{}", term.index()), |value| self.literal(value))
     }
 
     /// Whether `term` is declared, and tied to its operands by an [`axiom`](Self::axiom), not computed.
     pub fn is_declared(&self, term: Term) -> bool {
-        matches!(self.0.node(term), Node::Variable(_) | Node::Apply(Op::Select | Op::ToBits, _))
+        matches!(self.terms.node(term), Node::Variable(_) | Node::Apply(Op::Select | Op::ToBits, _))
     }
 
     pub fn axiom(&self, term: Term) -> Option<String> {
-        let (name, (op, operands)) = (self.name(term), self.0.application(term)?);
+        let (name, (op, operands)) = (self.name(term), self.terms.application(term)?);
         let first = self.name(operands[0]);
         match op {
             Op::Select => Some(format!("(= {name} ({first} {}))", self.name(operands[1]))),
             Op::ToBits => {
-                Some(format!("(= {first} ((_ to_fp {}) {name}))", precision(self.0.sort(operands[0]))))
+                Some(format!("(= {first} ((_ to_fp {}) {name}))", precision(self.terms.sort(operands[0]))))
             }
             _ => None,
         }
     }
 
-    pub fn is_nonlinear(&self, term: Term) -> bool {
-        matches!(self.0.application(term), Some((Op::Mul | Op::Div | Op::Rem, &[_, b]))
-            if self.0.value(b).is_none())
+    /// The limits of a word that is spelled as an integer.
+    pub fn limits(&self, term: Term) -> Option<String> {
+        match self.terms.sort(term) {
+            Sort::Bits(width) if self.as_integers => Some(integers::fits(&self.name(term), width)),
+            _ => None,
+        }
     }
 
     /// `body`, in the scope of a definition of each of the sorted `parts` that is not free.
     pub fn bind(&self, parts: &[Term], is_free: impl Fn(Term) -> bool, body: &str) -> String {
         let (mut text, mut depth) = (String::new(), 0);
         for &part in parts.iter().filter(|&&part| !is_free(part)) {
-            if let Some((op, operands)) = self.0.application(part) {
+            if let Some((op, operands)) = self.terms.application(part) {
                 _ = write!(text, "(let (({} {})) ", self.name(part), self.application(op, operands));
                 depth += 1;
             }
@@ -69,7 +84,16 @@ impl Script<'_> {
     }
 
     fn application(&self, op: Op, operands: &[Term]) -> String {
-        let sort = self.0.sort(operands[0]);
+        match self.terms.sort(operands[0]) {
+            Sort::Bits(width) if self.as_integers => {
+                self.wrapping(op, operands, width, || self.plain(op, operands))
+            }
+            _ => self.plain(op, operands),
+        }
+    }
+
+    fn plain(&self, op: Op, operands: &[Term]) -> String {
+        let sort = self.seen(self.terms.sort(operands[0]));
         let names: Vec<_> = operands.iter().map(|&operand| self.name(operand)).collect();
         let by_sort = |int, bits, float| match sort {
             Sort::Int => int,
@@ -113,14 +137,14 @@ impl Script<'_> {
     }
 
     fn division(&self, op: Op, a: &str, divisor: Term) -> String {
-        let (sort, b) = (self.0.sort(divisor), self.name(divisor));
+        let (sort, b) = (self.seen(self.terms.sort(divisor)), self.name(divisor));
         let (euclidean, signed) = if op == Op::Div { ("div", "bvsdiv") } else { ("mod", "bvsrem") };
         let result = match sort {
             Sort::Int => format!("(ite (>= {a} 0) ({euclidean} {a} {b}) (- ({euclidean} (- {a}) {b})))"),
             _ => format!("({signed} {a} {b})"),
         };
         let zero = self.literal(&sort.zero());
-        match self.0.as_number(divisor) {
+        match self.terms.as_number(divisor) {
             Some(0) => zero,
             Some(_) => result,
             None => format!("(ite (= {b} {zero}) {zero} {result})"),

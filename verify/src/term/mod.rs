@@ -127,6 +127,19 @@ impl Terms {
         matches!(self.node(term), Node::Variable(_) | Node::Array(_))
     }
 
+    /// Whether `term` is an array, and not one of its elements.
+    pub fn is_array(&self, term: Term) -> bool {
+        matches!(
+            self.node(term),
+            Node::Array(_) | Node::Apply(Op::Fill | Op::Store | Op::Copy | Op::Choose, _)
+        )
+    }
+
+    /// Whether `term` multiplies or divides by something other than a constant.
+    pub fn is_nonlinear(&self, term: Term) -> bool {
+        matches!(self.application(term), Some((Op::Mul | Op::Div | Op::Rem, &[_, b])) if self.value(b).is_none())
+    }
+
     pub fn not(&mut self, a: Term) -> Term {
         self.apply(Op::Not, &[a])
     }

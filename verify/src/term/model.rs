@@ -47,7 +47,6 @@ pub struct Evaluator<'a> {
     operands: Vec<SmallVec<[u32; 4]>>,
     roots: Vec<usize>,
     values: Vec<Value>,
-    is_exact: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -62,7 +61,7 @@ impl<'a> Evaluator<'a> {
         let roots = roots.iter().map(place).collect();
         let values =
             parts.iter().map(|&part| terms.value(part).cloned().unwrap_or(Value::Bool(false))).collect();
-        Self { terms, parts, operands, roots, values, is_exact: true }
+        Self { terms, parts, operands, roots, values }
     }
 
     pub fn parts(&self) -> &[Term] {
@@ -90,13 +89,8 @@ impl<'a> Evaluator<'a> {
                 }
             };
         }
-        self.is_exact = is_exact;
-        is_exact && self.roots.iter().all(|&root| self.values[root].is_true())
-    }
 
-    /// Whether the last run met no number that was too large to compute.
-    pub fn is_exact(&self) -> bool {
-        self.is_exact
+        is_exact && self.roots.iter().all(|&root| self.values[root].is_true())
     }
 
     /// The value of one of the parts in the last run.

@@ -85,8 +85,14 @@ impl Op {
             (Self::Eq, [a, b]) => Bool(a == b),
             (Self::Neg, [Int(a)]) => Int(-a),
             (_, [Int(a), Int(b)]) => self.on_integers(a, b)?,
-            (_, &[&Bits(width, a)]) => self.on_one_word(width, a)?,
-            (_, &[&Bits(width, a), &Bits(_, b)]) => self.on_words(width, a, b)?,
+            (Self::FromBits, &[&Bits(32, bits)]) => Value::float(f32::from_bits(bits as u32)),
+            (Self::FromBits, &[&Bits(_, bits)]) => Value::double(f64::from_bits(bits as u64)),
+            (Self::Convert(sort), &[&Bits(_, a)]) if sort.is_float() => sort.value(a.into()),
+            (_, &[&Bits(width, a), ref rest @ ..]) => {
+                let (sort, b) =
+                    (Sort::Bits(width), rest.first().and_then(|b| b.number()).unwrap_or_default());
+                self.sort(|_| sort).value(self.on_numbers(sort, [a, b, 0])?.into())
+            }
             (Self::ToBits, &[&Float(bits)]) => Value::bits(32, bits.into()),
             (Self::ToBits, &[&Double(bits)]) => Value::bits(64, bits as i64),
             (_, [a]) => self.on_reals(a.sort(), a.real()?, 0.0)?,
@@ -110,35 +116,38 @@ impl Op {
         }))
     }
 
-    fn on_one_word(self, width: u8, a: i64) -> Option<Value> {
-        Some(match self {
-            Self::Neg => Value::bits(width, a.wrapping_neg()),
-            Self::Convert(sort) => sort.value(if width == 1 { a & 1 } else { a }.into()),
-            Self::ZeroExtend(wider) => Value::bits(wider, unsigned(width, a) as i64),
-            Self::FromBits if width == 32 => Value::float(f32::from_bits(a as u32)),
-            Self::FromBits => Value::double(f64::from_bits(a as u64)),
-            _ => return None,
-        })
-    }
-
-    fn on_words(self, width: u8, a: i64, b: i64) -> Option<Value> {
+    /// The result on what [`Value::number`] gives, where the first operand has this sort. There is none if an
+    /// unbounded integer outgrows 64 bits.
+    #[inline]
+    pub fn on_numbers(self, sort: Sort, [a, b, c]: [i64; 3]) -> Option<i64> {
+        let width = if let Sort::Bits(width) = sort { width } else { 64 };
+        let exact =
+            |(result, has_wrapped): (i64, bool)| (!has_wrapped || sort != Sort::Int).then_some(result);
         let result = match self {
-            Self::Lt => return Some(Value::Bool(a < b)),
-            Self::Add => a.wrapping_add(b),
-            Self::Sub => a.wrapping_sub(b),
-            Self::Mul => a.wrapping_mul(b),
-            Self::Div | Self::Rem if b == 0 => 0,
-            Self::Div => a.wrapping_div(b),
-            Self::Rem => a.wrapping_rem(b),
-            Self::BitAnd => a & b,
-            Self::BitOr => a | b,
+            Self::Ite => return Some(if a != 0 { b } else { c }),
+            Self::Eq => return Some((a == b).into()),
+            Self::Lt => return Some((a < b).into()),
+            Self::Convert(Sort::Bits(other)) => {
+                return Some(signed(other, if width == 1 { a & 1 } else { a }));
+            }
+            Self::ZeroExtend(_) => return Some(unsigned(width, a) as i64),
+            Self::Not => a ^ 1,
+            Self::And | Self::BitAnd => a & b,
+            Self::Or | Self::BitOr => a | b,
             Self::BitXor => a ^ b,
+            Self::Neg => exact(a.overflowing_neg())?,
+            Self::Add => exact(a.overflowing_add(b))?,
+            Self::Sub => exact(a.overflowing_sub(b))?,
+            Self::Mul => exact(a.overflowing_mul(b))?,
+            Self::Div | Self::Rem if b == 0 => 0,
+            Self::Div => exact(a.overflowing_div(b))?,
+            Self::Rem => a.wrapping_rem(b),
             Self::Shl => a.wrapping_shl(b as u32),
             Self::Shr => a.wrapping_shr(b as u32),
             Self::Ushr => unsigned(width, a).wrapping_shr(b as u32) as i64,
             _ => return None,
         };
-        Some(Value::bits(width, result))
+        Some(signed(width, result))
     }
 
     /// Doubles have over twice the precision of floats, so rounding twice gives the right float.
@@ -170,4 +179,9 @@ impl Op {
 /// The low `width` bits of `number`.
 pub fn unsigned(width: u8, number: i64) -> u64 {
     number as u64 & (u64::MAX >> (64 - width))
+}
+
+/// The low `width` bits of `number`, sign-extended.
+pub fn signed(width: u8, number: i64) -> i64 {
+    number << (64 - width) >> (64 - width)
 }

@@ -75,8 +75,17 @@ impl Terms {
         if b == absorbing || self.are_opposite(a, b) {
             return Some(absorbing);
         }
-        // Both sides of a branch, met again: (p and q) or (p and not q).
         let dual = if op == Op::Or { Op::And } else { Op::Or };
+        // The two exits of a short-circuit test: (not p) or (p and q).
+        for (outer, inner) in [(a, b), (b, a)] {
+            match self.operands_of(dual, inner) {
+                Some([p, q] | [q, p]) if self.are_opposite(outer, p) => {
+                    return Some(self.apply(op, &[outer, q]));
+                }
+                _ => {}
+            }
+        }
+        // Both sides of a branch, met again: (p and q) or (p and not q).
         let ([p, q], [r, s]) = (self.operands_of(dual, a)?, self.operands_of(dual, b)?);
         let pairings = [(p, r, q, s), (p, s, q, r), (q, r, p, s), (q, s, p, r)];
         pairings.into_iter().find(|&(x, y, u, v)| x == y && self.are_opposite(u, v)).map(|pairing| pairing.0)

@@ -5,6 +5,8 @@ use std::fmt;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
+use super::op::signed;
+
 /// The type of a term. An array has the sort of its elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sort {
@@ -60,8 +62,7 @@ impl Sort {
 
 impl Value {
     pub fn bits(width: u8, number: i64) -> Self {
-        let unused = 64 - width;
-        Self::Bits(width, number << unused >> unused)
+        Self::Bits(width, signed(width, number))
     }
 
     pub fn float(number: f32) -> Self {

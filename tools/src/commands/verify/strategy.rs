@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wiretap_verify::{Merging, Options, Pruning, SolverCommand, SolverKind};
+use wiretap_verify::{Merging, Options, Pruning, Side, SolverCommand, SolverKind};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Strategy")]
@@ -26,6 +26,9 @@ pub struct Strategy {
     /// Which paths to join where they meet
     #[arg(long, value_enum, value_name = "WHICH", default_value_t = Merge::Branches)]
     merge: Merge,
+    /// Run only the search, or only the prover
+    #[arg(long, value_enum, value_name = "SIDE")]
+    only: Option<Only>,
     /// Simplify expressions (always on)
     #[arg(short, long)]
     expression_evaluator: bool,
@@ -37,6 +40,12 @@ pub struct Strategy {
     normalized_expression_caching: bool,
     #[command(flatten)]
     solver: SolverChoice,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Only {
+    Search,
+    Proof,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -90,8 +99,19 @@ impl Strategy {
             Merge::Branches => Merging::Branches,
             Merge::Always => Merging::Always,
         };
+        let only = self.only.map(|only| match only {
+            Only::Search => Side::Search,
+            Only::Proof => Side::Proof,
+        });
         let (narrowing_rounds, array_size) = (self.infer_size.into(), self.symbolic_array_size);
-        Ok(Options { pruning, merging, narrowing_rounds, array_size, ..Options::new(self.solver.find()?) })
+        Ok(Options {
+            only,
+            pruning,
+            merging,
+            narrowing_rounds,
+            array_size,
+            ..Options::new(self.solver.find()?)
+        })
     }
 }
 

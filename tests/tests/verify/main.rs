@@ -1,0 +1,53 @@
+//! `verify` and its sister commands, with real solvers and real JVMs.
+
+mod cases;
+mod commands;
+mod evidence;
+mod generated;
+mod generator;
+mod solvers;
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use wiretap_tests::{Jdk, Run, Sandbox, repository};
+
+const DEBIAN_SOLVERS: [&str; 3] = ["z3", "cvc5", "cvc4"];
+
+fn sandbox() -> Result<Sandbox<'static>> {
+    Sandbox::new(Jdk::primary())
+}
+
+/// The path of something among the test programs.
+fn program(name: &str) -> String {
+    repository().join("tests/programs/verify").join(name).to_string_lossy().into()
+}
+
+/// The report of `verify`, whose exit status must agree with it.
+fn verify(sandbox: &Sandbox, arguments: &[&str]) -> Result<Value> {
+    let outcome = sandbox.tools(&["verify", "--json"]).args(arguments).run()?;
+    let report: Value = serde_json::from_str(&outcome.stdout).with_context(|| outcome.stderr.clone())?;
+    let status = ["true", "false", "", "unknown"].iter().position(|verdict| report["verdict"] == *verdict);
+    ensure!(status == Some(outcome.status as usize), "exit {} with {report}", outcome.status);
+    Ok(report)
+}
+
+fn require(sandbox: &Sandbox, verdict: &str, arguments: &[&str]) -> Result<Value> {
+    let report = verify(sandbox, arguments)?;
+    ensure!(report["verdict"] == verdict, "{arguments:?} should be {verdict}: {report}");
+    Ok(report)
+}
+
+/// Compiles named sources, and the `Verifier` that reads the property `nondet`, into `classes`.
+fn compile(sandbox: &Sandbox, sources: &[(String, String)]) -> Result<()> {
+    let mut files = vec![PathBuf::from(program("Verifier.java"))];
+    for (name, source) in sources {
+        fs::write(files.push_mut(sandbox.path(format!("{name}.java"))), source)?;
+    }
+    fs::create_dir_all(sandbox.path("classes"))?;
+    let mut javac = sandbox.command(sandbox.jdk.tool("javac"));
+    javac.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none"]);
+    javac.args(["-cp", "classes:/usr/share/java/junit4.jar", "-d", "classes"]).args(files).succeed().map(drop)
+}
