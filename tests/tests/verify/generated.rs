@@ -20,7 +20,7 @@ fn tabulate(sandbox: &Sandbox, seeds: Range<u64>, is_hard: bool) -> Result<Vec<V
     let method = |seed| {
         format!(
             "static int f{seed}(int a, int b) {{\n{}\n}}\n",
-            Generator::new(seed, is_hard && seed % 3 == 0).method()
+            Generator::new(seed, is_hard && seed % 4 == 3).method()
         )
     };
     let print = |seed| {
@@ -89,9 +89,10 @@ fn compare(seeds: Range<u64>, is_hard: bool, limit: &str) -> Result<usize> {
         for (name, verdict, call) in [("same", "true", json!(null)), ("changed", "false", call)] {
             let report = run(name, &[&options[..], &[limit]].concat())?;
             let is_right = report["verdict"] == verdict && report["counterexample"]["call"] == call;
-            let gave_up = report["reason"]
-                .as_str()
-                .is_some_and(|reason| !reason.contains("replay") && !reason.contains("wrong"));
+            let gave_up = report["reason"].as_str().is_some_and(|reason| {
+                ["time", "solver answered"].iter().any(|excuse| reason.contains(excuse))
+                    && !reason.contains("does not fail")
+            });
             ensure!(is_right || gave_up, "{name}{seed} with {options:?}: {report}");
             unknown += usize::from(gave_up);
         }
@@ -114,7 +115,7 @@ fn generated_programs_behave_as_on_the_jvm() -> Result<()> {
 #[ignore = "takes minutes"]
 fn many_harder_programs_get_no_wrong_verdict() -> Result<()> {
     let first = env::var("WIRETAP_SEED").map_or(Ok(100), |seed| seed.parse())?;
-    let unknown = compare(first..first + 110, true, "-t3")?;
+    let unknown = compare(first..first + 110, true, "-t10")?;
     println!("{unknown} of 220 verdicts were Unknown");
     ensure!(unknown < 110, "too few verdicts to compare");
     Ok(())

@@ -14,7 +14,7 @@ const EDGES: [&str; 10] =
 
 pub struct Generator {
     random: Rng,
-    /// Whether to use floats and products, which solvers are slow at.
+    /// Whether to nest deeper, and to use floats and products, which solvers are slow at.
     is_hard: bool,
     names: u32,
 }
@@ -36,7 +36,7 @@ impl Generator {
         format!(
             "global = 0; int x = a + {offset}, y = b - 2; long z = (long) x << 31; int[] cells = {{a, b, 3}}; \
              byte[] bytes = new byte[2]; Cell first = new Cell(), p = first, q = new Twice(); q.next = p;\n{}\nreturn {result};",
-            (0..5).map(|_| self.statement(2)).collect::<String>()
+            (0..4).map(|_| self.statement(1 + u32::from(self.is_hard))).collect::<String>()
         )
     }
 

@@ -41,6 +41,7 @@ impl Emitter<'_, '_> {
             ("java/lang/System", "out") => self.opaque(Kind::Console, "System.out")?,
             ("java/lang/System", "err") => self.opaque(Kind::Console, "System.err")?,
             ("java/lang/String", "COMPACT_STRINGS")
+            | ("java/util/Arrays$LegacyMergeSort", "userRequested")
             | ("java/util/Tripwire" | "java/util/stream/Tripwire", "ENABLED") => int(0),
             (_, "TYPE")
                 if let Some(&(letter, ..)) = PRIMITIVES.iter().find(|primitive| primitive.2 == class) =>
@@ -79,7 +80,13 @@ impl Emitter<'_, '_> {
                 Expr::NOTHING
             }
             ("SharedSecrets", _, _) if name.starts_with("set") => Expr::NOTHING,
-            ("StringUTF16", "isBigEndian", _) => int(0),
+            ("StringUTF16" | "Unsafe", "isBigEndian", _) => int(0),
+            ("DecimalDigits", "uncheckedPutCharUTF16", _) => self.invoke(
+                Invocation::Static,
+                member("java/lang/StringUTF16", "putChar", "([BII)V"),
+                (0..3).map(argument).collect(),
+            )?,
+            ("Enum", "valueOf", _) => self.enum_constant(first, argument(1))?,
             ("CDS", "getRandomSeedForDumping", _) => Expr::Value(LONG.zero()),
             ("Class", "getPrimitiveClass", _) => Expr::NULL,
             ("Object", "getClass", _) => self.ask(Hook::GetClass, vec![first]),
@@ -145,11 +152,7 @@ impl Emitter<'_, '_> {
             // The answer "compare them all yourself" is always allowed.
             ("ArraysSupport", "vectorizedMismatch", _) => argument(4).binary(Op::BitXor, int(-1)),
             ("StringUTF16", "hashCode", _) => self.hash_text(first)?,
-            ("EnumMap", "getKeyUniverse", _) | ("EnumSet", "getUniverse", _) => self.invoke(
-                Invocation::Virtual,
-                member("java/lang/Class", "getEnumConstants", "()[Ljava/lang/Object;"),
-                vec![first],
-            )?,
+            ("EnumMap", "getKeyUniverse", _) | ("EnumSet", "getUniverse", _) => self.enum_constants(first)?,
             _ => return Ok(None),
         }))
     }

@@ -104,6 +104,37 @@ impl Emitter<'_, '_> {
         Ok(Expr::NOTHING)
     }
 
+    pub fn enum_constants(&mut self, mirror: Expr) -> Lowered<Expr> {
+        self.invoke(
+            Invocation::Virtual,
+            member("java/lang/Class", "getEnumConstants", "()[Ljava/lang/Object;"),
+            vec![mirror],
+        )
+    }
+
+    /// `Enum.valueOf`.
+    pub fn enum_constant(&mut self, mirror: Expr, wanted: Expr) -> Lowered<Expr> {
+        let constants = self.enum_constants(mirror)?;
+        self.raise_if(constants.is_null(), "IllegalArgumentException");
+        let count = self.code.length(constants.clone());
+        let search = self.code.count(INT, count);
+        let constant = self.code.load(constants, search.index(), Sort::Ref);
+        let name = self.invoke(
+            Invocation::Virtual,
+            member("java/lang/Enum", "name", "()Ljava/lang/String;"),
+            vec![constant.clone()],
+        )?;
+        let is_it = self.invoke(
+            Invocation::Virtual,
+            member(STRING, "equals", "(Ljava/lang/Object;)Z"),
+            vec![name, wanted.clone()],
+        )?;
+        self.code.exit_if(is_true(is_it), Exit::Return(constant));
+        self.code.repeat(search);
+        self.check_not_null(&wanted);
+        Ok(self.run(Routine::Raise("IllegalArgumentException"), vec![]))
+    }
+
     /// A method of the `Class` object for `class`.
     pub fn reflect(&mut self, class: ClassId, method: Method) -> Lowered<Expr> {
         let kind = self.program.kind(class);

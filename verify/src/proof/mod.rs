@@ -81,8 +81,8 @@ enum Method {
 /// Each attempt: how many iterations are peeled off loops, the method, and its share of the time.
 const ATTEMPTS: [(u32, Method, u32); 7] = [
     (0, Method::Houdini(Breadth::Plain), 4),
-    (0, Method::Houdini(Breadth::Rich), 2),
-    (0, Method::Spacer, 2),
+    (0, Method::Spacer, 3),
+    (0, Method::Houdini(Breadth::Rich), 3),
     (1, Method::Houdini(Breadth::Plain), 3),
     (0, Method::Houdini(Breadth::Guarded), 2),
     (1, Method::Spacer, 1),

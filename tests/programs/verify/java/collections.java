@@ -26,5 +26,7 @@ class Main {
         assert tree.firstKey() == Math.min(x, y);
         ArrayDeque<Integer> stack = new ArrayDeque<>(list);
         assert stack.pop() == y;
+        list.sort(null);
+        assert list.get(0) <= list.get(1);
     }
 }

@@ -5,6 +5,7 @@ enum Colour { RED, GREEN, BLUE }
 class Main {
     public static void main(String[] args) {
         Colour c = Colour.values()[Verifier.nondetInt()];
+        Verifier.assume(Colour.valueOf(c.name()) == c);
         int code = 0;
         switch (c) {
             case RED: code = 1;
