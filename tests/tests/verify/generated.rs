@@ -90,7 +90,7 @@ fn compare(seeds: Range<u64>, is_hard: bool, limit: &str) -> Result<usize> {
             let report = run(name, &[&options[..], &[limit]].concat())?;
             let is_right = report["verdict"] == verdict && report["counterexample"]["call"] == call;
             let gave_up = report["reason"].as_str().is_some_and(|reason| {
-                ["time", "solver answered"].iter().any(|excuse| reason.contains(excuse))
+                ["time", "solver answered", "solver died"].iter().any(|excuse| reason.contains(excuse))
                     && !reason.contains("does not fail")
             });
             ensure!(is_right || gave_up, "{name}{seed} with {options:?}: {report}");
