@@ -5,6 +5,7 @@
 pub mod arrivals;
 pub mod blocking;
 pub mod checked_io;
+mod choosing;
 mod cut;
 mod deadlock;
 mod divergence;

@@ -111,6 +111,10 @@ impl Token {
         strand.wakes_by_itself() && self.time.as_ref().is_none_or(|time| !time.ignores(strand))
     }
 
+    pub fn is_testing(&self) -> bool {
+        self.time.as_ref().is_some_and(|time| time.tests_running > 0)
+    }
+
     /// Charges the holder for its points and for `more`, and readies the threads whose time has come.
     pub fn pass_time(&mut self, point: u64, more: Duration) {
         let Some(time) = &mut self.time else { return };
@@ -119,9 +123,21 @@ impl Token {
         let Some(holder) = self.holder.and_then(|id| self.strands.get_mut(&id)) else { return };
         let reached = holder.worked_until.map_or(time.now, |until| until.max(time.now)) + work;
         holder.worked_until = Some(reached);
-        let rivals = self.ready.iter().map(|id| self.strands[id].worked_until.unwrap_or(time.now));
-        let slowest = rivals.fold(reached, Instant::min);
+        let rivals = self.ready.iter().map(|id| &self.strands[id]).filter(|strand| !time.ignores(strand));
+        let slowest =
+            rivals.map(|strand| strand.worked_until.unwrap_or(time.now)).fold(reached, Instant::min);
         self.advance_to(slowest);
+    }
+
+    /// As `pass_time`, in the middle of a slice.
+    pub fn charge(&mut self, env: Env, work: Duration) {
+        let rivals = self.ready.len();
+        if self.time.is_some() {
+            self.pass_time(points(env), work);
+        }
+        if self.ready.len() > rivals {
+            self.make_room(env);
+        }
     }
 
     /// Moves the clock, though only as far as the first deadline: from there that thread holds it back.
@@ -269,19 +285,6 @@ pub fn read(env: Env) -> Option<Reading> {
     }
     let time = token.time.as_ref()?;
     Some(Reading { monotonic: time.origin + time.elapsed(), date: token.date() })
-}
-
-impl Token {
-    /// As `pass_time`, in the middle of a slice.
-    pub fn charge(&mut self, env: Env, work: Duration) {
-        let rivals = self.ready.len();
-        if self.time.is_some() {
-            self.pass_time(points(env), work);
-        }
-        if self.ready.len() > rivals {
-            self.make_room(env);
-        }
-    }
 }
 
 /// Wraps `Runtime.gc`.

@@ -4,14 +4,13 @@
 //! token while it is still in a system call, or has not begun.
 
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
-use wiretap_explore::Remark;
 use wiretap_history::{HandOver, Reason, ScheduleWriter, ThreadId};
 
 use super::exploring::Reporter;
-use super::policy::{Cause, Choice};
+use super::policy::Cause;
 use super::rules::Rules;
 use super::script::Script;
 use super::strand::{Block, Strand};
@@ -41,7 +40,7 @@ pub struct Token {
     pub script: Script,
     /// `None` if time is real.
     pub time: Option<VirtualTime>,
-    reporter: Option<Reporter>,
+    pub reporter: Option<Reporter>,
     pub stops_at_deadlock: bool,
     /// Whether the recording ends at its next hand-over, for a deadlock.
     pub is_deadlocked: bool,
@@ -230,65 +229,6 @@ impl Token {
         HandOver { thread: self.holder, point, ordinal, reason, next: None, check, micros }
     }
 
-    /// In a recording, the policy's choice of the next thread.
-    pub fn consult(&mut self, env: Env, here: HandOver, cause: Cause) -> Option<ThreadId> {
-        let sleepers = self.early_risers();
-        let Script::Record(policy) = &mut self.script else { return None };
-        let has_choice =
-            cause == Cause::Blocked || !self.ready.is_empty() || !sleepers.is_empty() || policy.is_watchful();
-        has_choice
-            .then(|| policy.choose(&Choice { env, here, cause, ready: &self.ready, sleepers: &sleepers }))?
-    }
-
-    /// The sleepers that the policy may choose, if some other thread can run.
-    fn early_risers(&self) -> Vec<ThreadId> {
-        let is_busy = !self.ready.is_empty()
-            || self
-                .holder
-                .and_then(|id| self.strands.get(&id))
-                .is_some_and(|holder| matches!(holder.block, Block::Nothing));
-        match &self.script {
-            Script::Record(policy) if is_busy && policy.may_wake_early() => self.sleepers(),
-            _ => Vec::new(),
-        }
-    }
-
-    /// Whether the policy wants to see the holder's points, as long as the program has another thread.
-    fn is_watched(&self) -> bool {
-        let mut threads =
-            self.strands.values().filter(|strand| strand.thread.is_some() && !strand.is_runners);
-        matches!(&self.script, Script::Record(policy) if policy.is_watchful()) && threads.nth(1).is_some()
-    }
-
-    /// In a recording, completes a hand-over. `destined` is a successor that is not the policy's to choose.
-    fn choose_next(&mut self, env: Env, entry: &mut HandOver, destined: Option<ThreadId>) {
-        let chosen = self.successor.take();
-        if entry.reason == Reason::Contended && self.stops_at_deadlock {
-            self.is_deadlocked |= deadlock::holder_closes_cycle(self);
-        }
-        if self.is_deadlocked || entry.reason == Reason::Exited {
-            return;
-        }
-        if chosen.is_none() && destined.is_none() {
-            self.pass_time(entry.point, Duration::ZERO);
-            self.pass_idle_time();
-        }
-        let cause = chosen.map_or(Cause::Blocked, |(_, cause)| cause);
-        entry.next = destined.or(chosen.map(|(next, _)| next)).or_else(|| self.consult(env, *entry, cause));
-        let is_asleep =
-            |id: &ThreadId| matches!(self.strands[id], Strand { block: Block::Sleep, is_ready: false, .. });
-        let woken = entry.next.filter(is_asleep);
-        woken.inspect(|&id| self.end_sleep_early(id));
-        if let Some(reporter) = &mut self.reporter {
-            reporter.note_hand_over(
-                env,
-                entry,
-                cause,
-                woken.and_then(|id| Some((id, self.strands[&id].thread()?))),
-            );
-        }
-    }
-
     /// Decides who runs next, and logs it.
     fn decide(&mut self, env: Env, reason: Reason) -> Option<ThreadId> {
         let mut entry = self.moment(env, reason);
@@ -388,12 +328,7 @@ impl Token {
 
     /// A thread with no rival is never stopped, and the JIT then compiles its points to almost nothing.
     pub fn renew_slice(&mut self, env: Env) {
-        let has_rival = !self.ready.is_empty()
-            || !self.contenders.is_empty()
-            || match self.time {
-                None => self.strands.values().any(Strand::wakes_by_itself),
-                Some(_) => self.is_watched() || !self.early_risers().is_empty(),
-            };
+        let has_rival = self.has_rival();
         let (point, most) = (points(env), self.points_until_deadline());
         set_limit(
             env,
@@ -405,16 +340,6 @@ impl Token {
                 (Script::Replay(follower), _) => follower.limit(point),
             },
         );
-    }
-
-    /// Tells a search how much room this run had for other schedules.
-    pub fn report_survey(&mut self) {
-        if let Script::Record(policy) = &self.script
-            && let Some(mut survey) = policy.survey()
-        {
-            survey.extent.leeway = self.safe_leeway();
-            agent().output.note(&Remark::Surveyed(survey).to_note());
-        }
     }
 
     /// Logs the JVM's exit. The holder keeps the token for good.

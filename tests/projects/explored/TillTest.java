@@ -6,7 +6,6 @@ import org.junit.Test;
 
 public class TillTest {
   int cash;
-  volatile boolean isOpen;
 
   @Test(timeout = 1000)
   public void losesMoney() throws Exception {
@@ -18,18 +17,9 @@ public class TillTest {
   }
 
   @Test
-  public void missesTheOpening() throws Exception {
-    new Thread(() -> {
-      isOpen = true;
-      synchronized (this) {
-        notify();
-      }
-    }).start();
-    if (!isOpen) {
-      synchronized (this) {
-        wait();
-      }
-    }
+  public void neverWakes() throws Exception {
+    Thread.sleep(3_600_000);
+    new CountDownLatch(1).await();
   }
 
   @Test

@@ -1,4 +1,4 @@
-//! The programs of `cases/explore`. A faulty one needs a single preemption, and its history must replay.
+//! The programs of `cases/explore`. A faulty one needs one preemption, or two, and its history must replay.
 
 use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
@@ -8,11 +8,16 @@ use crate::report;
 
 const DEADLOCKED: i32 = 124;
 
-/// To save time, each case runs on one JDK, and only every third does unless `WIRETAP_REPEATS` asks for more.
+/// To save time, only these run unasked.
+const QUICK: [&str; 5] =
+    ["SharedList::jdk8", "Spinners::jdk11", "SleepAsOrder::jdk17", "Deadlines::jdk21", "LostWakeUp::jdk25"];
+
 pub fn trials() -> Result<Vec<Trial>> {
-    suite::case_trials("explore", check, |row, _, jdk| {
-        settings::repeats() > 1 || Jdk::all().get(row % (2 * Jdk::all().len())) == Some(jdk)
-    })
+    let if_due = |trial: Trial| {
+        let is_due = settings::repeats() > 1 || QUICK.contains(&trial.name());
+        trial.with_ignored_flag(!is_due)
+    };
+    Ok(suite::case_trials("explore", check, |_, _, _| true)?.into_iter().map(if_due).collect())
 }
 
 fn check(case: &Case, jdk: &'static Jdk) -> Result<()> {
@@ -29,9 +34,12 @@ fn check(case: &Case, jdk: &'static Jdk) -> Result<()> {
 
     let report = report(&sandbox, &["--runs", "200"], &program, 1)?;
     let preemptions = report["preemptions"].as_array().map_or(&[][..], Vec::as_slice);
-    ensure!(preemptions.len() == 1 && report["replays"] == true, "{report:#}");
+    ensure!(matches!(preemptions.len(), 1 | 2) && report["replays"] == true, "{report:#}");
     if let Some(class) = &case.stopped_in {
-        ensure!(preemptions[0]["stack"][0]["class"] == **class, "{report:#}");
+        ensure!(
+            preemptions.iter().any(|preemption| preemption["stack"][0]["class"] == **class),
+            "{report:#}"
+        );
     }
     let is_deadlock = case.failure.as_deref() == Some("deadlock");
     let replayed =

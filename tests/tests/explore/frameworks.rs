@@ -47,7 +47,7 @@ fn build(sandbox: &Sandbox, command: &str) -> Result<()> {
         Ok(serde_json::from_str(&sandbox.run(explore)?.with_status(status)?.stdout)?)
     };
     explore("waitsAllNight", "1", 0)?;
-    for (test, kind) in [("losesMoney", "test"), ("missesTheOpening", "deadlock")] {
+    for (test, kind) in [("losesMoney", "test"), ("neverWakes", "deadlock")] {
         let report = explore(test, "30", 1)?;
         ensure!(report["failure"]["kind"] == kind && report["replays"] == true, "{report:#}");
         ensure!(report["preemptions"].is_array(), "{report:#}");

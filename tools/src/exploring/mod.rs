@@ -24,7 +24,7 @@ use self::runner::End;
 pub use self::runner::Runner;
 use crate::console;
 
-/// The runs from which bugs are predicted. That costs about as much as ten runs, and most searches end sooner.
+/// The runs from which bugs are predicted. That takes several replays, and most searches end sooner.
 const PREDICTING_RUNS: [u32; 2] = [40, 250];
 /// It may take half as long as the search so far, or this long.
 const LEAST_TIME_TO_PREDICT: Duration = Duration::from_secs(10);

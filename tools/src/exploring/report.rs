@@ -19,6 +19,7 @@ use super::outcome::{Failure, OUTPUT, Outcome, last_lines, last_of};
 use super::runner::{End, Runner};
 
 const SWITCHES_SHOWN: usize = 20;
+const FRAMES_SHOWN: usize = 10;
 const DEADLOCK_MESSAGE: &str = "wiretap: deadlock at point ";
 const DIVERGENCE_MESSAGE: &str = "wiretap: replay diverged";
 
@@ -139,9 +140,7 @@ impl Finding {
         let (end, printed) = runner.replay(&History::open(&self.folder)?)?;
         self.replays = matches!(end, End::Exited(_)) && !printed.contains(DIVERGENCE_MESSAGE);
         self.details = match (&self.failure, printed.rfind(DEADLOCK_MESSAGE)) {
-            (Some(Failure::Deadlock { .. }), Some(start)) => {
-                printed[start..].lines().skip(1).map(|line| line.replace('\t', "    ")).collect()
-            }
+            (Some(Failure::Deadlock { .. }), Some(start)) => tops_of_stacks(&printed[start..]),
             (Some(Failure::Test { .. }), _) => Vec::new(),
             _ => last_lines(&last_of(&self.folder.join(OUTPUT))),
         };
@@ -155,10 +154,23 @@ impl Finding {
     }
 }
 
+/// The agent's account of a deadlock, without its heading and the outer frames.
+fn tops_of_stacks(account: &str) -> Vec<String> {
+    let mut depth = 0;
+    let is_shown = |line: &&str| {
+        depth = if line.starts_with('\t') { depth + 1 } else { 0 };
+        depth <= FRAMES_SHOWN
+    };
+    account.lines().skip(1).filter(is_shown).map(|line| line.replace('\t', "    ")).collect()
+}
+
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Report { seed, runs, seconds, .. } = *self;
-        let search = format!("seed {seed}, {:.1} runs a second", f64::from(runs) / seconds);
+        let search = match f64::from(runs) / seconds {
+            rate @ 1.0.. => format!("seed {seed}, {rate:.1} runs a second"),
+            rate => format!("seed {seed}, {:.1} s a run", rate.recip()),
+        };
         match (self.verdict, self.finding.as_ref().and_then(|finding| finding.failure.as_ref())) {
             (_, Some(failure)) => writeln!(f, "run {runs} failed ({search}): {}", Printable(failure))?,
             (Verdict::TimedOut, _) => writeln!(
