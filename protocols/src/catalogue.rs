@@ -200,6 +200,11 @@ impl Protocol {
         self.is_ready() && self.class().name() == ready::LOCK_CLASS
     }
 
+    /// Whether the calls that `method` makes on its own receiver are no steps. A subclass of a lock is its client.
+    pub(crate) fn is_implemented_by(self, method: Method) -> bool {
+        !self.is_lock() || self.restricts(&decode_utf8(method.name))
+    }
+
     pub(crate) fn is_iterator(self) -> bool {
         self.is_ready() && self.class().name() == ready::ITERATOR_CLASS
     }

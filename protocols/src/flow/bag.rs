@@ -70,7 +70,7 @@ impl Bag {
         if *earlier == state {
             return None;
         }
-        let mut joined = earlier.join(&state, losses);
+        let mut joined = earlier.join(&state, arrival.is_cyclic, losses);
         if arrival.is_cyclic {
             joined.stop_growth(earlier, losses);
         }

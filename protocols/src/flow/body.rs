@@ -49,7 +49,10 @@ pub enum Catches {
 
 /// Jumps are to indices of steps.
 pub enum Op {
-    Push(Value),
+    Push {
+        value: Value,
+        width: usize,
+    },
     /// Pops slots, and pushes an unknown value of this type.
     Compute {
         pops: usize,
@@ -71,6 +74,8 @@ pub enum Op {
     /// One of the `dup`s, or `swap`.
     Shuffle(u8),
     Arithmetic(u8),
+    /// `ladd`, `lsub`, `lcmp`, `i2l` or `l2i`.
+    Long(u8),
     DivideLongs,
     /// Jumps on the orders that are set: less, equal, greater.
     Compare {
@@ -223,18 +228,18 @@ impl Decoder<'_> {
         let target = || self.index(instruction.target().unwrap_or_default());
         let is_wide = matches!(opcode, LLOAD | DLOAD | LLOAD_0..=LLOAD_3 | DLOAD_0..=DLOAD_3)
             || matches!(opcode, LSTORE | DSTORE | LSTORE_0..=LSTORE_3 | DSTORE_0..=DSTORE_3)
-            || matches!(opcode, LASTORE | DASTORE | LRETURN | DRETURN);
+            || matches!(opcode, LASTORE | DASTORE | LRETURN | DRETURN | LCONST_0 | LCONST_1 | LDC2_W);
         let width = 1 + usize::from(is_wide);
+        let push = |value| Op::Push { value, width };
         if instruction.local().is_some() && slot + width > self.code.max_locals.into() {
             return Err(Error::Unverifiable { offset: instruction.offset });
         }
         Ok(match opcode {
-            ACONST_NULL => Op::Push(Value::NULL),
-            ICONST_M1..=ICONST_5 => Op::Push(Value::Int(i32::from(opcode) - i32::from(ICONST_0))),
-            BIPUSH | SIPUSH => Op::Push(Value::Int(instruction.immediate().into())),
-            LDC | LDC_W if let Some(value) = self.program.constant(pool.constant(constant)?) => {
-                Op::Push(value)
-            }
+            ACONST_NULL => push(Value::NULL),
+            ICONST_M1..=ICONST_5 => push(Value::Int(i32::from(opcode) - i32::from(ICONST_0))),
+            LCONST_0 | LCONST_1 => push(Value::Int((opcode - LCONST_0).into())),
+            BIPUSH | SIPUSH => push(Value::Int(instruction.immediate().into())),
+            LDC..=LDC2_W if let Some(value) = self.program.constant(pool.constant(constant)?) => push(value),
             ILOAD..=ALOAD_3 => Op::Load { slot, width, is_int: matches!(opcode, ILOAD | ILOAD_0..=ILOAD_3) },
             ISTORE..=ASTORE_3 => Op::Store { slot, width },
             IINC => Op::Increment { slot, by: self.code.last_operand(instruction) },
@@ -242,6 +247,7 @@ impl Decoder<'_> {
             IADD | ISUB | IMUL | IDIV | IREM | INEG | ISHL | ISHR | IUSHR | IAND | IOR | IXOR | I2B..=I2S => {
                 Op::Arithmetic(opcode)
             }
+            LADD | LSUB | LCMP | I2L | L2I => Op::Long(opcode),
             LDIV | LREM => Op::DivideLongs,
             IFEQ..=IF_ICMPLE => {
                 // The tests come in opposite pairs: equal, less and greater, each with its negation.

@@ -9,7 +9,7 @@ use super::body::{Call, Op};
 use super::detached::Fact;
 use super::machine::{End, Ends, Machine, Result, just};
 use super::models;
-use super::object::{Birth, Key, Object, Type, Value};
+use super::object::{Birth, Key, Object, Type, Typestate, Value};
 use super::state::{STATICS, State};
 use crate::ready::{self, Factory};
 
@@ -52,6 +52,9 @@ impl Machine<'_> {
     }
 
     fn dispatch(&mut self, mut state: State, call: &Call, arguments: &[Value]) -> Result<Ends> {
+        if let Some(owner) = call.owner {
+            state.assume_instance(arguments[0], owner);
+        }
         if call.named.name == b"close" {
             state.close_linked(arguments[0]);
         }
@@ -85,6 +88,9 @@ impl Machine<'_> {
         }
         let is_jdk = target.is_some_and(|method| method.class.origin == Origin::Jdk);
         let ends = match target.filter(|method| !is_jdk && !method.is(ABSTRACT | NATIVE)) {
+            Some(method) if state.only_makes_text(call, method, arguments) => {
+                self.stringify(state, &[], call.signature.result)?
+            }
             Some(method) if self.is_worth_following(&state, method, arguments) => {
                 self.enter(state, method, arguments)?
             }
@@ -111,6 +117,7 @@ impl Machine<'_> {
         let mut objects = reached.into_iter().filter_map(|value| state.object(value));
         objects.clone().any(would_be_lost)
             || is_near && self.program.is_accessor(method)
+            || !self.is_library() && method.name == b"<init>" && self.program.is_small(method)
             || (is_near || objects.any(Object::has_duty)) && self.program.affects_callers(method, LOOKAHEAD)
     }
 
@@ -168,9 +175,14 @@ impl Machine<'_> {
     /// The exceptions that a call which is not followed may throw: those it declares, and unchecked ones.
     pub fn exceptions_of(&self, state: &State, call: &Call, are_jdks: bool) -> Ends {
         let mut ends = self.declared_exceptions(state, call, are_jdks);
-        // A library's unchecked exceptions matter only where it expects them.
-        if if self.is_library() { self.step().handlers != 0 } else { self.is_guarded() } {
-            ends.extend(self.some_exception(state, b"java/lang/RuntimeException", are_jdks));
+        // A library's unchecked exceptions matter only where it expects them, and leak nothing.
+        let is_expected = if self.is_library() { self.step().handlers != 0 } else { self.is_guarded() };
+        if is_expected && !matches!(call.named.name, b"readLock" | b"writeLock") {
+            let mut unexpected = self.some_exception(state, b"java/lang/RuntimeException", are_jdks);
+            if let Some((state, _)) = unexpected.as_mut().filter(|_| self.is_library()) {
+                state.change_typestates(|it| it.since.map(|_| Typestate { since: None, ..it.clone() }));
+            }
+            ends.extend(unexpected);
         }
         ends
     }

@@ -24,13 +24,13 @@ const WHOLE: [Precision; 3] = [
         capacity: Capacity { apart: 0, groups: 32 },
         unrolling: 1,
         selective_depth: None,
-        fuel: 10_000_000,
+        fuel: 2_000_000,
     },
     Precision {
         capacity: Capacity { apart: 0, groups: 16 },
         unrolling: 0,
         selective_depth: Some(8),
-        fuel: 10_000_000,
+        fuel: 6_000_000,
     },
 ];
 

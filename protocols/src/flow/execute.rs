@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use wiretap_bytecode::descriptor::{Signature, slots};
-use wiretap_bytecode::op::{DUP, I2B, I2S, IADD, IDIV, INEG, IREM, SWAP};
+use wiretap_bytecode::op::*;
 
 use super::body::Op;
 use super::machine::{End, Ends, Machine, Result, just};
@@ -22,7 +22,7 @@ impl Machine<'_> {
         let next = self.frame().index + 1;
         let jump = |state, target| (state, End::Jump(target));
         Ok(match *op {
-            Op::Push(value) => (just(state, value), 1),
+            Op::Push { value, width } => (just(state, value), width),
             Op::Compute { pops, result } => {
                 state.pop_wide(pops);
                 let value = self.unknown_not_null(&mut state, result, Birth::Unknown);
@@ -51,6 +51,7 @@ impl Machine<'_> {
                 (just(state, Value::Any), 0)
             }
             Op::Arithmetic(opcode) => (self.arithmetic(state, opcode), 1),
+            Op::Long(opcode) => long_arithmetic(state, opcode),
             Op::DivideLongs => {
                 state.pop_wide(4);
                 (
@@ -174,6 +175,27 @@ impl Machine<'_> {
         };
         state.copies(answers).map(narrow).collect()
     }
+}
+
+fn long_arithmetic(mut state: State, opcode: u8) -> (Ends, usize) {
+    let right = if matches!(opcode, I2L | L2I) { Value::Int(0) } else { state.pop_wide(2) };
+    let left = state.pop_wide(if opcode == I2L { 1 } else { 2 });
+    let are_small = state.resolve(left) != Value::Any && state.resolve(right) != Value::Any;
+    let (a, b) = (state.range(left), state.range(right));
+    let result = match opcode {
+        I2L | L2I => left,
+        LCMP => {
+            let orders = [Ordering::Less, Ordering::Equal, Ordering::Greater].into_iter();
+            let possible = orders.filter(|&order| !are_small || a.assuming(order, b).is_some());
+            let signs = possible.map(|order| Range::only(order as i32)).reduce(Range::hull);
+            state.add_number(signs.unwrap_or(Range::ALL))
+        }
+        _ => match a.sum(b, if opcode == LADD { 1 } else { -1 }).filter(|_| are_small) {
+            Some(sum) => state.add_number(sum),
+            None => Value::Any,
+        },
+    };
+    (just(state, result), if matches!(opcode, LCMP | L2I) { 1 } else { 2 })
 }
 
 fn switch(mut state: State, cases: &[(i32, usize)], default: usize) -> Ends {

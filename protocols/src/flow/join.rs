@@ -20,6 +20,7 @@ type Pair<T> = [Option<T>; 2];
 
 struct Joiner<'a> {
     sides: [&'a State; 2],
+    cover: fn(Range, Range) -> Range,
     /// What each object of each side has become.
     placed: [Vec<Option<Value>>; 2],
     symbols: FxHashMap<Pair<Value>, Value>,
@@ -34,10 +35,11 @@ struct Joiner<'a> {
 
 impl State {
     /// Covers two tidy states with as many slots. The result is not tidy.
-    pub fn join(&self, later: &Self, losses: &mut Losses) -> Self {
+    pub fn join(&self, later: &Self, widens: bool, losses: &mut Losses) -> Self {
         let sides = [self, later];
         let mut joiner = Joiner {
             sides,
+            cover: if widens { Range::widened } else { Range::hull },
             placed: sides.map(|side| vec![None; side.heap.len()]),
             symbols: FxHashMap::default(),
             joined: Self {
@@ -96,7 +98,7 @@ impl<'a> Joiner<'a> {
             Value::Any
         } else {
             let ranges = [0, 1].map(|side| values[side].map(|value| self.sides[side].range(value)));
-            self.joined.add_number(ranges.into_iter().flatten().reduce(Range::widened).unwrap_or(Range::ALL))
+            self.joined.add_number(ranges.into_iter().flatten().reduce(self.cover).unwrap_or(Range::ALL))
         };
         if values.iter().any(|value| matches!(value, Some(Value::Node(_)))) {
             self.symbols.insert(values, joined);

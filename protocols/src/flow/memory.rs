@@ -10,6 +10,8 @@ use super::models;
 use super::object::{Birth, Key, Object, Type, Value};
 use super::state::{STATICS, State};
 
+const STORED: &str = "is stored where other code can get at it";
+
 impl Machine<'_> {
     pub fn allocate(&mut self, mut state: State, name: &'static [u8], class: Option<Class>) -> Result<Ends> {
         let Some(class) = class else {
@@ -58,15 +60,17 @@ impl Machine<'_> {
                 Some(field) if !access.is_static => {
                     machine.write(&mut state, holder, machine.program.key(field), value)
                 }
+                Some(field) if machine.follows_static(field) && machine.is_shared_static(field) => {
+                    machine.surrender(&mut state, &[value], &[], || STORED.into());
+                    state.set(STATICS, machine.program.key(field), value);
+                }
                 Some(field) if machine.follows_static(field) => {
                     state.set(STATICS, machine.program.key(field), value)
                 }
                 Some(field) if machine.is_library() => {
                     machine.write(&mut state, STATICS, machine.program.key(field), value);
                 }
-                _ => machine.surrender(&mut state, &[value], &[], || {
-                    "is stored where other code can get at it".into()
-                }),
+                _ => machine.surrender(&mut state, &[value], &[], || STORED.into()),
             }
             Ok(just(state, Value::Any))
         })
@@ -133,7 +137,7 @@ impl Machine<'_> {
         if self.is_library() {
             state.publish(&[value]);
         } else {
-            self.surrender(state, &[value], &[], || "is stored where other code can get at it".into());
+            self.surrender(state, &[value], &[], || STORED.into());
         }
         if self.remembers(key) {
             state.set(holder, key, value);
@@ -181,11 +185,16 @@ impl Machine<'_> {
         }
     }
 
+    /// Whether code that is not followed uses a static field. It only ever reads the table of a `switch`.
+    fn is_shared_static(&self, field: Field) -> bool {
+        matches!(self.world, World::Closed(shared) if shared.contains(&field)) && !field.class.is(SYNTHETIC)
+    }
+
     fn follows_static(&mut self, field: Field) -> bool {
         match self.world {
-            World::Closed(shared) if field.class.origin != Origin::Jdk => {
+            World::Closed(_) if field.class.origin != Origin::Jdk => {
                 self.notes.statics.insert(field);
-                !shared.contains(&field) || field.class.is(SYNTHETIC)
+                field.is(FINAL) || !self.is_shared_static(field)
             }
             _ => self.follows_initialiser(field.class),
         }

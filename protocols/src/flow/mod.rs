@@ -9,6 +9,7 @@ mod bag;
 mod body;
 mod calls;
 mod canonical;
+mod choices;
 mod detached;
 mod entry;
 mod execute;

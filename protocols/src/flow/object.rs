@@ -12,7 +12,7 @@ use crate::{Automaton, Protocol, StateId};
 /// What a local, a stack slot or a field holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Value {
-    /// Nothing is known. Every `long`, `float` and `double` is this.
+    /// Nothing is known. Every `float` and `double` is this, and a `long` that may not fit an `int`.
     Any,
     /// An `int`. 0 is also `null`, so that every field starts as the same value.
     Int(i32),
@@ -98,7 +98,7 @@ pub enum Key {
     Length,
     /// A collection's size.
     Size,
-    /// The collection behind a view or an iterator, or a thread's task.
+    /// The collection behind a view or an iterator, a thread's task, or an atomic variable's content.
     Source,
     /// How far an iterator has come.
     Position,
@@ -109,6 +109,8 @@ pub enum Key {
     Name,
     /// Something that is closed along with the object.
     Closes(u16),
+    /// A result set's statement, which whoever has the result set can close.
+    Maker,
     /// Among the static fields, 1 once the class with this id is initialised.
     Initialised(u32),
     /// The lock that the method with this name returns.

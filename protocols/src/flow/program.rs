@@ -80,6 +80,7 @@ impl<'a> Program<'a> {
     pub fn constant(&self, constant: Constant<'static>) -> Option<Value> {
         match constant {
             Constant::Integer(number) => Some(Value::Int(number)),
+            Constant::Long(number) => number.try_into().ok().map(Value::Int),
             Constant::String(text) => Some(Value::Text(self.intern(text))),
             _ => None,
         }

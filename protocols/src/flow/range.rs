@@ -33,6 +33,11 @@ impl Range {
         Self::between(low.max(self.low.into()), high.min(self.high.into()))
     }
 
+    /// Covers both.
+    pub fn hull(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
     /// Covers both. A bound that must move jumps to one of a few values, so that loops soon settle.
     pub fn widened(self, other: Self) -> Self {
         let lower = [1, 0, -1].into_iter().find(|&bound| bound <= other.low).unwrap_or(i32::MIN);
@@ -60,8 +65,8 @@ impl Range {
         }
         let [a, b, c, d] = [self.low, self.high, other.low, other.high].map(i64::from);
         let result = match opcode {
-            IADD => Self::between(a + c, b + d),
-            ISUB => Self::between(a - d, b - c),
+            IADD => self.sum(other, 1),
+            ISUB => self.sum(other, -1),
             IMUL if a >= 0 && c >= 0 => Self::between(a * c, b * d),
             IDIV if a >= 0 && c > 0 => Self::between(a / d, b / c),
             IREM if c > 0 => Self::between(if a >= 0 { 0 } else { 1 - d }, d - 1),
@@ -70,6 +75,12 @@ impl Range {
             _ => None,
         };
         result.unwrap_or(Self::ALL)
+    }
+
+    /// This plus `sign` times `other`, unless that can overflow.
+    pub fn sum(self, other: Self, sign: i64) -> Option<Self> {
+        let [c, d] = [other.low, other.high].map(|bound| sign * i64::from(bound));
+        Self::between(i64::from(self.low) + c.min(d), i64::from(self.high) + c.max(d))
     }
 
     fn between(low: i64, high: i64) -> Option<Self> {

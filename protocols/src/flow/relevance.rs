@@ -70,7 +70,11 @@ impl Program<'_> {
                 && method.is_static()
             || method.name.starts_with(b"access$")
             || self.result_protocol(method).is_some();
-        is_of_use && self.body(method).is_ok_and(|body| body.is_some_and(|it| it.steps.len() <= SMALL_METHOD))
+        is_of_use && self.is_small(method)
+    }
+
+    pub fn is_small(&self, method: Method) -> bool {
+        self.body(method).is_ok_and(|body| body.is_some_and(|it| it.steps.len() <= SMALL_METHOD))
     }
 
     /// The protocol of which a call is a step, going by the class that it names.

@@ -52,7 +52,7 @@ impl State {
     }
 
     pub fn push(&mut self, value: Value, width: usize) {
-        self.slots.extend(&[if width == 1 { value } else { Value::Any }, Value::Any][..width]);
+        self.slots.extend(&[value, Value::Any][..width]);
     }
 
     pub fn add(&mut self, node: Node) -> Value {

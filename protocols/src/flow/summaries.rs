@@ -110,8 +110,11 @@ impl Machine<'_> {
     /// The object whose own code `method` is: its receiver, or else the caller's if it is a helper of that.
     fn owner_in(&self, state: &State, method: Method, arguments: &[Value]) -> Value {
         let class_of = |value| state.object(value).and_then(|object| object.kind.class());
-        let has_protocol =
-            |&value: &Value| class_of(value).and_then(|it| self.program.catalogue.protocol(it)).is_some();
+        let has_protocol = |&value: &Value| {
+            let declared = || self.program.catalogue.protocol(class_of(value)?);
+            let protocol = state.typestate(value).map(|it| it.protocol).or_else(declared);
+            protocol.is_some_and(|protocol| protocol.is_implemented_by(method))
+        };
         let receiver = arguments.first().copied().filter(|it| !method.is_static() && has_protocol(it));
         let inherited = class_of(state.owner)
             .filter(|&class| method.class.origin == Origin::Jdk || implements(method.class, class))
@@ -163,7 +166,9 @@ impl Machine<'_> {
         let summary = &mut self.summaries.all[id];
         let (mut outcomes, is_cyclic) = (mem::take(&mut summary.outcomes), summary.is_recursive);
         let Capacity { apart, groups } = self.precision.capacity;
-        let capacity = Capacity { apart: if is_cyclic { apart / 8 } else { apart }, groups };
+        // The outcomes of the calls in a recursion multiply.
+        let is_nested = self.frames.iter().filter(|frame| frame.body.method == body.method).count() > 1;
+        let capacity = Capacity { apart: if is_cyclic || is_nested { apart / 8 } else { apart }, groups };
         let mut has_grown = false;
         for (mut state, end) in ends {
             let (bag, value) = match end {
@@ -196,7 +201,7 @@ fn locals(body: &Body, arguments: &[Value]) -> Vec<Value> {
     for (&argument, width) in arguments.iter().zip(widths) {
         let is_read = body.steps[0].live.unbounded_shr(locals.len() as u32) & 1 != 0
             || locals.len() >= u128::BITS as usize;
-        locals.extend(&[if is_read && width == 1 { argument } else { Value::Any }, Value::Any][..width]);
+        locals.extend(&[if is_read { argument } else { Value::Any }, Value::Any][..width]);
     }
     locals.resize(body.locals, Value::Any);
     locals

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
-use wiretap_classpath::{Class, Origin};
+use wiretap_classpath::{Class, Method, Origin};
 use wiretap_history::{Names, ObjectId, Position, SiteId, ThreadId};
 
 use super::places::{frame, is_shown};
@@ -80,8 +80,9 @@ impl<'a> Ledger<'a> {
         Self { names, objects, links, wrappers, chains, reported, violations }
     }
 
-    pub fn class(&self, object: ObjectId) -> Option<Class> {
-        self.objects.get(&object).map(|tracked| tracked.class)
+    /// The class of an object, if it has a protocol that `method` is part of the implementation of.
+    pub fn implemented(&self, object: ObjectId, method: Method) -> Option<Class> {
+        self.objects.get(&object).filter(|it| it.protocol.is_implemented_by(method)).map(|it| it.class)
     }
 
     pub fn heeds_exceptions(&self, object: ObjectId) -> bool {

@@ -135,7 +135,7 @@ impl<'a> Monitor<'a> {
             self.step(thread, object, entered.name, entered.result);
         }
         let is_constructor = method.name == b"<init>";
-        let own = match self.ledger.class(object) {
+        let own = match self.ledger.implemented(object, method) {
             Some(class) => Some(Owner { object: Some(object), class }),
             None if is_constructor && declared.is_some() => Some(Owner { object: None, class: method.class }),
             None => None,

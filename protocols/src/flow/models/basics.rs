@@ -85,6 +85,18 @@ impl Machine<'_> {
                 state.set_elements(to, Key::Length, &copied);
                 Value::Any
             }
+            (b"java/util/Arrays", b"fill", &[array, filler])
+                if let Some(elements) = state.elements(array, Key::Length) =>
+            {
+                state.set_elements(array, Key::Length, &vec![filler; elements.len()]);
+                Value::Any
+            }
+            (_, b"<init>" | b"set" | b"get", &[cell, ref stored @ ..]) if is_cell(&state, cell, name) => {
+                let value =
+                    state.listed(cell, Key::Source).filter(|_| stored.is_empty()).unwrap_or(Value::NULL);
+                state.set(cell, Key::Source, stored.first().copied().unwrap_or(value));
+                value
+            }
             (b"System" | b"Runtime", b"exit" | b"halt", &[.., status]) => {
                 let may_succeed = state.range(status).contains(0);
                 return Ok(Modelled::Yes(may_succeed.then_some((state, End::Exit)).into_iter().collect()));
@@ -153,7 +165,7 @@ impl Machine<'_> {
                 !matches!(self.type_of(state, arguments[0]), Type::Exactly(made) if made.origin == Origin::Jdk && !is_throwable && class != b"Object")
             }
             (_, b"printStackTrace") if is_throwable => true,
-            (_, b"lock" | b"lockInterruptibly" | b"tryLock") => {
+            (_, b"lock" | b"lockInterruptibly" | b"tryLock" | b"unlock") => {
                 class.starts_with(b"java/util/concurrent/locks/")
             }
             (_, b"<init>" | b"addSuppressed" | b"getMessage" | b"toString") if is_throwable => {
@@ -276,6 +288,19 @@ impl Machine<'_> {
     pub(super) fn new_jdk_object(&self, class: &'static [u8]) -> Object {
         Object::new(self.program.class(class).map_or(Type::Unknown, Type::BelowInJdk), self.site())
     }
+}
+
+/// Whether `value` is an atomic variable that only this thread has, and whose content is known.
+fn is_cell(state: &State, value: Value, method: &[u8]) -> bool {
+    state.object(value).is_some_and(|object| {
+        let name = object
+            .kind
+            .class()
+            .and_then(|class| class.name().strip_prefix(b"java/util/concurrent/atomic/Atomic"));
+        matches!(name, Some(b"Reference" | b"Boolean" | b"Integer"))
+            && !object.is_shared
+            && (method == b"<init>" || object.listed(Key::Source).is_some())
+    })
 }
 
 /// The elements of the array `to` after a copy that stays within both arrays.

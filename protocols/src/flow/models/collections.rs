@@ -95,6 +95,11 @@ impl Machine<'_> {
             (b"List" | b"Arrays" | b"stream/Stream", b"of" | b"stream", &[array]) if takes_array => {
                 state.elements(array, Key::Length)?
             }
+            (b"stream/IntStream", b"range", &[Value::Int(from), Value::Int(to)])
+                if to.abs_diff(from) <= MOST_ELEMENTS as u32 =>
+            {
+                (from..to).map(Value::Boxed).collect()
+            }
             (b"List", b"copyOf", &[list]) => state.in_order(list)?,
             (b"List" | b"stream/Stream", b"of", _) | (b"Collections", b"singletonList" | b"emptyList", _) => {
                 arguments.into()

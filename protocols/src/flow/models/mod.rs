@@ -14,7 +14,7 @@ use wiretap_classpath::{Class, Method, Origin};
 use super::body::Call;
 use super::calls::passed_to;
 use super::machine::{End, Ends, Machine, Result};
-use super::object::{Key, Type, Value};
+use super::object::{Key, Object, Type, Value};
 use super::state::State;
 use crate::ready;
 
@@ -152,14 +152,30 @@ impl Machine<'_> {
 }
 
 impl State {
-    /// These objects, and those that are closed along with them.
+    /// Whether a method of Scala's or Kotlin's library prints or makes a string, from nothing of the program's.
+    /// Following those would cost more than all the rest.
+    pub fn only_makes_text(&self, call: &Call, method: Method, arguments: &[Value]) -> bool {
+        let is_runtime =
+            |class: Class| class.name().starts_with(b"scala/") || class.name().starts_with(b"kotlin/");
+        let is_plain = |object: &Object| match object.kind {
+            _ if object.typestate.is_some() => false,
+            Type::Exactly(class) => class.origin == Origin::Jdk || is_runtime(class),
+            kind => !matches!(kind, Type::Lambda(..)),
+        };
+        is_runtime(method.class)
+            && (call.signature.result == b"Ljava/lang/String;" || method.name.starts_with(b"print"))
+            && self.reachable(arguments).into_iter().filter_map(|value| self.object(value)).all(is_plain)
+    }
+
+    /// These objects, those that are closed along with them, and the statements of result sets.
     pub fn linked_to(&self, roots: &[Value]) -> Vec<Value> {
         let mut found: Vec<_> = roots.iter().flat_map(|&root| self.alternatives(root)).collect();
         let mut next = 0;
         while let Some(&value) = found.get(next) {
             let links = self.object(value).into_iter().flat_map(|object| &object.fields);
-            for inner in
-                links.filter(|(key, _)| matches!(key, Key::Closes(_))).flat_map(|it| self.alternatives(it.1))
+            for inner in links
+                .filter(|(key, _)| matches!(key, Key::Closes(_) | Key::Maker))
+                .flat_map(|it| self.alternatives(it.1))
             {
                 if !found.contains(&inner) {
                     found.push(inner);

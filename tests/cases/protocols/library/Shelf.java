@@ -67,6 +67,17 @@ public class Shelf {
         }
     }
 
+    public static ResultSet rows(Connection connection) throws SQLException {
+        return connection.createStatement().executeQuery("SELECT 1");
+    }
+
+    public static int single(Connection connection) throws SQLException {
+        Statement statement = connection.createStatement(); // unfinished
+        ResultSet rows = statement.executeQuery("SELECT 1");
+        rows.next(); // unchecked
+        return rows.getInt(1);
+    }
+
     public static boolean late(Connection connection) throws SQLException {
         ResultSet rows;
         try (PreparedStatement statement = connection.prepareStatement("SELECT 1")) {
@@ -98,12 +109,36 @@ public class Shelf {
         }
     }
 
+    public void pause(Runnable meanwhile) {
+        pair.writeLock().lock();
+        try {
+            pair.writeLock().unlock();
+            try {
+                meanwhile.run();
+            } finally {
+                pair.writeLock().lock();
+            }
+        } finally {
+            pair.writeLock().unlock();
+        }
+    }
+
     public void enter() {
         gate.lock(); // unchecked
     }
 
     public void leave() {
         gate.unlock(); // unchecked
+    }
+
+    public static class Segment extends ReentrantLock {
+        private static final long serialVersionUID = 1;
+        private int count;
+
+        public void bump() {
+            lock(); // unfinished
+            count++;
+        }
     }
 
     public enum Answer { YES, NO }

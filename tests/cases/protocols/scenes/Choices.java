@@ -91,6 +91,19 @@ public class Choices {
         if (args.length == 2) log.close();
     }
 
+    public static void openedInTheFirstRound(String[] args) {
+        Log log = new Log(), other = new Log();
+        for (int i = 0; i < args.length + 1; i++) {
+            if (i == 0) log.open();
+            log.write(i);
+        }
+        for (long i = 0; i < 3; i++) {
+            if (i == 0) other.open();
+            if (i == 2) other.close();
+        }
+        log.close();
+    }
+
     public static void manyIndependentPaths(String[] args) {
         Log log = Log.opened();
         int sum = 0;

@@ -1,5 +1,6 @@
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 
 public class Heaps {
     private static final Log SHARED = Log.opened();
@@ -81,6 +82,20 @@ public class Heaps {
         Log[] logs = new Log[args.length];
         for (int i = 0; i < logs.length; i++) logs[i] = Log.opened(); // unchecked
         for (Log log : logs) log.close(); // unchecked
+    }
+
+    public static void usedThroughAnUnknownSlot(String[] args) {
+        Log[] logs = new Log[100];
+        int slot = Integer.parseInt("7");
+        logs[slot] = new Log(); // unchecked
+        logs[slot].open(); // unchecked
+        logs[slot].close(); // unchecked
+    }
+
+    public static void inACell(String[] args) {
+        AtomicReference<Log> cell = new AtomicReference<>();
+        cell.set(Log.opened());
+        cell.get().close();
     }
 
     private static final class Node {
