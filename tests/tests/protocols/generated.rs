@@ -1,4 +1,5 @@
-//! Every violation that a generated program commits when it runs is reported statically.
+//! Every violation that a generated program commits when it runs is reported statically, unless the check says
+//! that it could not follow that program.
 
 use std::fs;
 use std::ops::Range;
@@ -10,16 +11,18 @@ use crate::{Marks, case, check, compiled, generator, record, require_marks};
 
 #[test]
 fn a_few_programs() -> Result<()> {
-    check_programs(0..16)
+    require_marks(&check_programs(0..16)?, &Marks::new());
+    Ok(())
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn many_programs() -> Result<()> {
-    (1..=10).try_for_each(|round| check_programs(round * 100..(round + 1) * 100))
+    (1..=10).try_for_each(|round| check_programs(round * 100..(round + 1) * 100).map(drop))
 }
 
-fn check_programs(seeds: Range<u64>) -> Result<()> {
+/// Returns the violations that were missed in programs which were in part unchecked.
+fn check_programs(seeds: Range<u64>) -> Result<Marks> {
     let (sources, mut files) = (Sandbox::new(Jdk::primary())?, vec![case("Dice.java")]);
     let names: Vec<_> = seeds.clone().map(|seed| format!("P{seed}")).collect();
     for (name, seed) in names.iter().zip(seeds) {
@@ -51,17 +54,11 @@ fn check_programs(seeds: Range<u64>) -> Result<()> {
         reported.extend(check(&sandbox, &[name, "-m", "run", "-i", "ignored"])?);
     }
     let seen = &watched | &in_history;
-    let undecided: Marks = reported
-        .iter()
-        .filter(|mark| mark.2 == "unchecked")
-        .map(|it| (it.0.clone(), 0, it.2.clone()))
-        .collect();
-    let violations = reported.iter().filter(|mark| mark.2 != "unchecked").count();
-    println!(
-        "{} violations seen, {violations} reported, {} programs in part unchecked",
-        seen.len(),
-        undecided.len()
-    );
-    require_marks(&(&reported & &seen), &seen);
-    Ok(())
+    let missed = &seen - &reported;
+    println!("{} violations seen, {} of them not reported", seen.len(), missed.len());
+    for (file, line, kind) in &missed {
+        let is_admitted = reported.iter().any(|mark| mark.0 == *file && mark.2 == "unchecked");
+        assert!(is_admitted, "{file}:{line}: {kind} passed in silence");
+    }
+    Ok(missed)
 }

@@ -11,7 +11,7 @@ use crate::flow::state::State;
 use crate::flow::types::Verdict;
 
 const NO_ELEMENT: &[u8] = b"java/util/NoSuchElementException";
-const BAD_INDEX: &[u8] = b"java/lang/IndexOutOfBoundsException";
+pub(super) const BAD_INDEX: &[u8] = b"java/lang/IndexOutOfBoundsException";
 
 /// The largest hash table whose every order is tried.
 const MOST_SHUFFLED: usize = 4;
@@ -284,7 +284,7 @@ impl State {
     }
 
     /// The elements of a collection or of a view, if all are known.
-    fn seen_through(&self, collection: Value) -> Option<Vec<Value>> {
+    pub(super) fn seen_through(&self, collection: Value) -> Option<Vec<Value>> {
         let object =
             self.object(collection).filter(|it| !it.is_shared && it.listed(Key::Position).is_none())?;
         let Some(source) = object.listed(Key::Source) else { return self.elements(collection, Key::Size) };

@@ -5,6 +5,7 @@
 
 mod basics;
 mod collections;
+mod indices;
 mod maps;
 
 use wiretap_bytecode::access::{ABSTRACT, NATIVE};
@@ -56,7 +57,7 @@ impl Machine<'_> {
         arguments: &[Value],
     ) -> Result<Ends> {
         let mut state = state;
-        for model in [Self::basic, Self::collection] {
+        for model in [Self::basic, Self::at_unknown_index, Self::collection] {
             match model(self, state, call, target, arguments)? {
                 Modelled::Yes(ends) => return Ok(ends),
                 Modelled::No(unchanged) => state = unchanged,

@@ -5,6 +5,7 @@ public class Containers {
         List<Log> logs = new ArrayList<>();
         for (int i = 0; i < 3; i++) logs.add(new Log());
         logs.forEach(Log::open);
+        logs.get(args.length).write(1);
         logs.remove(0).close();
         for (Log log : logs) log.close();
         logs.get(1).write(1); // illegal-call
