@@ -7,6 +7,8 @@ import java.util.stream.*;
 public class Linear {
   static final String[] WORDS = {"one", "three", "five", "seven", "eleven", "a", "seventeen"};
 
+  enum Season { SPRING, SUMMER, AUTUMN, WINTER }
+
   static final class Node {
     final int key;
     Node left, right;
@@ -62,7 +64,7 @@ public class Linear {
   static void wrappingIndexes(List<Integer> list) {
     int[] counts = new int[10];
     for (int i = 0, slot = 0; i < n; i++) {
-      counts[i % 10]++;
+      counts[i % 10] += Season.values()[i % 4].ordinal();
       String word = WORDS[i % WORDS.length];
       for (int j = 0; j < word.length(); j++) if (word.charAt(j) == 'e') sink++;
       sink += list.get(slot);

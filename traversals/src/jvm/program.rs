@@ -115,7 +115,8 @@ impl<'a> Program<'a> {
     fn study(&self, id: SiteId) -> Option<SiteFacts> {
         let (class, site) = self.names.site(id)?;
         let method = class.text(class.methods.get(usize::from(site.method))?.name);
-        let may_scan = !libraries::is_search(class.name(), method);
+        let copies_constants = method == "values" && class.text(class.superclass) == "java/lang/Enum";
+        let may_scan = !copies_constants && !libraries::is_search(class.name(), method);
         let facts = SiteFacts { is_in_jdk: !class.traced, may_scan, ..SiteFacts::default() };
         Some(match site.operation {
             Operation::Element(value) => {

@@ -77,7 +77,9 @@ pub struct Stack {
     activations: Vec<Activation>,
     arguments: Vec<(Object, Parameter)>,
     laps: Vec<Lap>,
-    recursion: Recursion,
+    program_recursion: Recursion,
+    /// Apart, since it may hold a method many times, which would slow the search for the program's.
+    library_recursion: Recursion,
 }
 
 impl Stack {
@@ -87,7 +89,8 @@ impl Stack {
             activations: vec![bottom],
             arguments: Vec::new(),
             laps: Vec::new(),
-            recursion: Recursion::default(),
+            program_recursion: Recursion::default(),
+            library_recursion: Recursion::default(),
         }
     }
 
@@ -109,9 +112,12 @@ impl Stack {
     #[inline]
     pub fn enter(&mut self, method: MethodId, is_library: bool, now: Time) {
         let (depth, &Activation { context, call, program_depth, .. }) = (self.activations.len(), self.top());
-        // A `foreach` in the body of a `foreach` is a nested loop, and no recursion.
-        let floor = if is_library { program_depth as usize } else { 0 };
-        let (lowest, context) = match self.recursion.enter(method, depth, floor) {
+        let lowest = match is_library {
+            // A `foreach` in the body of a `foreach` is a nested loop, and no recursion.
+            true => self.library_recursion.enter(method, depth, program_depth as usize),
+            false => self.program_recursion.enter(method, depth, 0),
+        };
+        let (lowest, context) = match lowest {
             Some(lowest) => {
                 self.activations[lowest].recursed = now;
                 (lowest, self.activations[lowest].context)
@@ -158,7 +164,8 @@ impl Stack {
 
     #[inline]
     fn pop(&mut self) {
-        self.recursion.leave(self.depth());
+        self.program_recursion.leave(self.depth());
+        self.library_recursion.leave(self.depth());
         let &Activation { first_argument, first_lap, .. } = self.top();
         self.arguments.truncate(first_argument as usize);
         self.laps.truncate(first_lap as usize);
