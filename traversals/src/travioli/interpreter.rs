@@ -20,6 +20,8 @@ use crate::recursion::Recursion;
 /// See [`Options::credit`].
 const CREDIT_PER_EVENT: usize = 4;
 const ALWAYS_SURVEYED: u32 = 2;
+/// How many reads the other open activations of recursions may hold between them, given any limit at all.
+const MOST_HELD: usize = 1 << 18;
 
 struct Function {
     location: Location,
@@ -64,6 +66,8 @@ pub struct Interpreter<'a> {
     memory_limit: usize,
     log: Vec<Entry>,
     credit: usize,
+    most_held: usize,
+
     /// Serves every activation that ends before the log is full.
     spare: Survey,
     summary: Summary,
@@ -83,6 +87,7 @@ impl<'a> Interpreter<'a> {
             memory_limit: options.buffer,
             log: Vec::new(),
             credit: options.credit,
+            most_held: if options.credit == usize::MAX { usize::MAX } else { MOST_HELD },
             spare: Survey::default(),
             summary: Summary::default(),
         }
@@ -239,9 +244,11 @@ impl<'a> Interpreter<'a> {
 
     #[cold]
     fn empty_log(&mut self) {
+        let mut room = self.most_held;
         for (depth, activation) in self.stack.iter_mut().enumerate() {
             let entries = &self.log[std::mem::take(&mut activation.start)..];
-            activation.afford(entries.len() + Survey::PRICE, &mut self.credit);
+            let cost = if room > 0 { entries.len() + Survey::PRICE } else { usize::MAX };
+            activation.afford(cost, &mut self.credit);
             if let Progress::Waiting = activation.progress {
                 let mut survey = Box::<Survey>::default();
                 survey.restart(activation.function);
@@ -250,6 +257,9 @@ impl<'a> Interpreter<'a> {
             if let Progress::Begun(survey) = &mut activation.progress {
                 survey.take(entries, depth, &mut self.summary.contexts);
                 survey.drop_repeats();
+                if activation.nesting >= ALWAYS_SURVEYED {
+                    room = room.saturating_sub(survey.mentions.len());
+                }
             }
         }
         self.log.clear();

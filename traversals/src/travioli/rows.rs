@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use crate::Location;
 
@@ -64,8 +64,12 @@ pub fn read(
             number += 1;
             let line = buffer[start..end].trim_ascii();
             if let [letter @ (b'R' | b'W' | b'D' | b'G' | b'P' | b'C' | b'E'), b',', fields @ ..] = line {
-                let row = Fields(fields).row(*letter).context("a field is missing, or is no 32-bit number");
-                row.and_then(|row| visit(number, row)).with_context(|| format!("line {number}"))?;
+                let Some(row) = Fields(fields).row(*letter) else {
+                    bail!("line {number}: a field is missing, or is no 32-bit number");
+                };
+                if let Err(error) = visit(number, row) {
+                    bail!("line {number}: {error:#}");
+                }
             } else {
                 ensure!(!line.contains(&0), "line {number} is not UTF-8 text");
             }
@@ -108,15 +112,15 @@ impl Fields<'_> {
         Some(Row::Access(Access { action, location, cell, receiver, value }))
     }
 
-    #[inline]
+    #[inline(always)]
     fn location(&mut self) -> Option<Location> {
         Some(Location(self.number()?, self.number()?))
     }
 
-    #[inline]
+    #[inline(always)]
     fn number<T: TryFrom<i64>>(&mut self) -> Option<T> {
         const MOST_DIGITS: usize = 18;
-        let (sign, text) = self.0.strip_prefix(b"-").map_or((1, self.0), |digits| (-1, digits));
+        let (sign, text) = if let [b'-', digits @ ..] = self.0 { (-1, digits) } else { (1, self.0) };
         let (mut value, mut length) = (0, 0);
         while let Some(digit @ b'0'..=b'9') = text.get(length)
             && length < MOST_DIGITS

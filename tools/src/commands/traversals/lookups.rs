@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fmt, slice};
@@ -149,7 +150,9 @@ fn run_graphviz(graph: &Path, format: &str) -> Result<Option<Vec<u8>>> {
 /// Writes a drawing, and lists it among Wiretap's files so that it does not outlive its graph.
 fn save(path: PathBuf, picture: &[u8]) -> Result<String> {
     let is_new = !path.exists();
-    fs::write(&path, picture).with_context(|| format!("cannot write {}", path.display()))?;
+    let file = File::options().write(true).create(true).truncate(true).mode(0o600).open(&path);
+    file.and_then(|mut file| file.write_all(picture))
+        .with_context(|| format!("cannot write {}", path.display()))?;
     if is_new && let Ok(mut manifest) = File::options().append(true).open(path.with_file_name(MANIFEST)) {
         writeln!(manifest, "{}", path.file_name().unwrap_or_default().display())?;
     }
