@@ -4,6 +4,7 @@ mod clock;
 mod clocks;
 mod ideal;
 mod timeline;
+mod visits;
 mod wcp;
 
 pub(crate) use clock::Clock;

@@ -8,8 +8,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
+use super::visits::{Visits, partition_from_back};
 use super::{Clock, Clocks, Edges, Order};
 use crate::locks::Claim;
 use crate::survey::Survey;
@@ -74,52 +73,13 @@ impl ThreadLog {
     }
 }
 
-#[derive(Default)]
-struct LockLog {
-    /// When a section with a pin in it last ended.
-    last_pinned: u32,
-    /// Sorted by thread, and then by whether the visits are shared.
-    visitors: Vec<((Thread, bool), VecDeque<Visit>)>,
-}
-
-#[derive(Clone, Copy)]
-struct Visit {
-    time: u32,
-    /// The thread's count before the acquire.
-    start: u32,
-    /// Its count after the release; 0 until then, and if the section has no pin.
-    end: u32,
-}
-
-impl LockLog {
-    fn visits(&mut self, section: Section) -> &mut VecDeque<Visit> {
-        let key = (section.acquire.thread, section.claim.is_shared);
-        let at = self.visitors.binary_search_by_key(&key, |visitor| visitor.0).unwrap_or_else(|at| {
-            self.visitors.insert(at, (key, VecDeque::new()));
-            at
-        });
-        &mut self.visitors[at].1
-    }
-
-    /// Adds `section`, unless its thread has a visit that began at `since` or later.
-    fn add(&mut self, section: Section, since: u32, floor: u32) {
-        let visits = self.visits(section);
-        if visits.back().is_none_or(|last| last.time < since) {
-            while visits.get(1).is_some_and(|next| next.start < floor) {
-                visits.pop_front();
-            }
-            visits.push_back(Visit { time: section.time, start: section.acquire.count, end: 0 });
-        }
-    }
-}
-
 /// Follows a trace under the order of [`Edges::Reads`], and remembers.
 pub(crate) struct Timeline<'a> {
     lengths: &'a [u32],
     clocks: Clocks<'a>,
     sources: &'a Points,
     threads: Vec<ThreadLog>,
-    locks: FxHashMap<u32, LockLog>,
+    locks: Visits,
     no_sections: Rc<[Section]>,
     /// The least count of each thread in any ideal that is closed from now on.
     pub floor: Vec<u32>,
@@ -133,7 +93,7 @@ impl<'a> Timeline<'a> {
             clocks: Clocks::new(survey, Edges::Reads),
             sources,
             threads: (0..survey.threads).map(|_| ThreadLog::default()).collect(),
-            locks: FxHashMap::default(),
+            locks: Visits::default(),
             no_sections: Rc::new([]),
             floor: vec![0; survey.threads],
         }
@@ -184,7 +144,7 @@ impl<'a> Timeline<'a> {
         let floor = self.floor[thread as usize];
         for (section, is_pinned) in log.open.iter_mut().filter(|(_, is_pinned)| !is_pinned) {
             *is_pinned = true;
-            self.locks.entry(section.claim.lock).or_default().add(*section, section.time, floor);
+            self.locks.pin(*section, &self.floor);
         }
         while log.moments.get(1).is_some_and(|next| next.count <= floor) {
             log.moments.pop_front();
@@ -204,9 +164,7 @@ impl<'a> Timeline<'a> {
         let section = Section { acquire: event.before(), time: event.time, claim: Claim::of(event.step) };
         let thread = event.step.thread as usize;
         self.threads[thread].open.push((section, false));
-        if let Some(log) = self.locks.get_mut(&section.claim.lock) {
-            log.add(section, log.last_pinned, self.floor[thread]);
-        }
+        self.locks.acquire(section);
     }
 
     fn release(&mut self, event: Event) {
@@ -214,9 +172,7 @@ impl<'a> Timeline<'a> {
         let at = open.iter().rposition(|(section, _)| section.claim == claim).expect("the survey checked it");
         let (section, is_pinned) = open.remove(at);
         if is_pinned {
-            let log = self.locks.get_mut(&claim.lock).expect("a pin makes a log");
-            log.last_pinned = event.time;
-            log.visits(section).back_mut().expect("a pin adds a visit").end = event.count + 1;
+            self.locks.release(section, event);
             self.note(event.after(), true);
         }
     }
@@ -229,11 +185,7 @@ impl<'a> Timeline<'a> {
 
     /// The point after the release of a pinned section, if that has happened.
     pub fn end_of(&self, section: Section) -> Option<Point> {
-        let (thread, visitors) = (section.acquire.thread, &self.locks[&section.claim.lock].visitors);
-        let key = (thread, section.claim.is_shared);
-        let visits = &visitors[visitors.binary_search_by_key(&key, |visitor| visitor.0).ok()?].1;
-        let visit = visits[partition_from_back(visits, |visit| visit.time < section.time)];
-        (visit.end > 0).then_some(Point { thread, count: visit.end })
+        self.locks.end_of(section)
     }
 
     /// Whether `step` must have run for a thread to reach the pinned `point`.
@@ -246,26 +198,6 @@ impl<'a> Timeline<'a> {
 
     /// Whether the steps within `counts` include an acquire that had to wait for the end of a pinned section.
     pub fn is_overtaken(&self, section: Section, counts: &[u32]) -> bool {
-        self.locks[&section.claim.lock].visitors.iter().any(|&((thread, is_shared), ref visits)| {
-            thread != section.acquire.thread
-                && !(is_shared && section.claim.is_shared)
-                && visits.back().is_some_and(|last| last.time > section.time)
-                && visits[partition_from_back(visits, |visit| visit.time < section.time)].start
-                    < counts[thread as usize]
-        })
+        self.locks.is_overtaken(section, counts)
     }
-}
-
-/// As `partition_point`, but quickest near the back, where most answers are.
-#[inline]
-fn partition_from_back<T>(items: &VecDeque<T>, is_before: impl Fn(&T) -> bool) -> usize {
-    let (front, back) = items.as_slices();
-    let (skipped, items) =
-        if back.first().is_some_and(&is_before) { (front.len(), back) } else { (0, front) };
-    let mut width = 2;
-    while width < items.len() && !is_before(&items[items.len() - width]) {
-        width *= 4;
-    }
-    let start = items.len().saturating_sub(width);
-    skipped + start + items[start..].partition_point(is_before)
 }
