@@ -111,3 +111,13 @@ fn no_option_or_solver_turns_a_verdict() -> Result<()> {
     }
     Ok(())
 }
+
+/// The search would hide a wrong proof by refuting these first.
+#[test]
+fn the_prover_sees_writes_through_unknown_references() -> Result<()> {
+    let sandbox = sandbox()?;
+    ["alias_in_loop", "callee_write"].iter().try_for_each(|name| {
+        require(&sandbox, "unknown", &[&program(&format!("oox/{name}_invalid.oox")), "--only=proof", "-t2"])
+            .map(drop)
+    })
+}

@@ -11,6 +11,9 @@ pub struct Builder {
     blocks: Vec<Block>,
     current: BlockId,
     registers: usize,
+    /// The registers that hold intermediate results, and how many of them are in use.
+    temporaries: Vec<Register>,
+    in_use: usize,
     /// Where exceptions go from the exits that are written next.
     pub handler: Option<(BlockId, Register)>,
 }
@@ -18,7 +21,14 @@ pub struct Builder {
 impl Builder {
     /// Starts a function whose first `reserved` registers the caller hands out.
     pub fn new(reserved: usize) -> Self {
-        let mut builder = Self { blocks: Vec::new(), current: 0, registers: reserved, handler: None };
+        let mut builder = Self {
+            blocks: Vec::new(),
+            current: 0,
+            registers: reserved,
+            temporaries: Vec::new(),
+            in_use: 0,
+            handler: None,
+        };
         builder.block();
         builder
     }
@@ -26,6 +36,20 @@ impl Builder {
     pub fn register(&mut self) -> Register {
         self.registers += 1;
         self.registers - 1
+    }
+
+    fn temporary(&mut self) -> Register {
+        if self.in_use == self.temporaries.len() {
+            let register = self.register();
+            self.temporaries.push(register);
+        }
+        self.in_use += 1;
+        self.temporaries[self.in_use - 1]
+    }
+
+    /// Lets the results of all earlier definitions and calls be overwritten, so that a long function has few registers.
+    pub fn forget_results(&mut self) {
+        self.in_use = 0;
     }
 
     pub fn block(&mut self) -> BlockId {
@@ -50,9 +74,9 @@ impl Builder {
         self.blocks[self.current].statements.push(statement);
     }
 
-    /// Pushes a statement that writes a new register, and returns that.
+    /// Pushes a statement that writes a spare register, and returns that.
     pub fn define(&mut self, statement: impl FnOnce(Register) -> Statement) -> Expr {
-        let register = self.register();
+        let register = self.temporary();
         self.push(statement(register));
         Expr::Register(register)
     }
@@ -92,7 +116,7 @@ impl Builder {
     }
 
     pub fn call(&mut self, callee: Callee, arguments: Vec<Expr>) -> Expr {
-        let (result, next) = (self.register(), self.block());
+        let (result, next) = (self.temporary(), self.block());
         self.exit_to(Exit::Call { callee, arguments, result, next }, next);
         Expr::Register(result)
     }

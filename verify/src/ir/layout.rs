@@ -89,7 +89,7 @@ pub fn find_live(blocks: &mut [Block], registers: usize) {
 fn live_before(block: &Block, blocks: &[Block], registers: usize) -> FixedBitSet {
     let mut live = FixedBitSet::with_capacity(registers);
     block.successors().for_each(|successor| live.union_with(&blocks[successor].live));
-    // These two registers are written here and nowhere else, so no other path needs their old values.
+    // An exception and a result go to registers whose old values no successor needs.
     if let Some((_, exception)) = block.handler {
         live.remove(exception);
     }

@@ -85,6 +85,7 @@ impl Body<'_, '_, '_> {
             if self.is_users() && last_line.replace(line) != Some(line) {
                 self.emitter.code.push(Statement::Line(line.into()));
             }
+            self.emitter.code.forget_results();
             self.emitter.code.handler =
                 self.dispatcher(instruction.offset).map(|block| (block, self.exception));
             self.is_message = messages.contains(&index);

@@ -11,6 +11,9 @@ use super::{Dialect, Failure, Text};
 use crate::ir::{self, BlockId, Builder, Callee, Exit, FieldId, Function, InputKind, Register};
 use crate::term::Sort;
 
+/// A state holds all of a method's variables, and is copied at each branch.
+const MOST_VARIABLES: usize = 5000;
+
 pub type Typed = (ir::Expr, Type);
 
 pub struct Lowering<'a> {
@@ -108,6 +111,7 @@ impl<'a> Lowering<'a> {
 
     /// Jip finds a fault only when it runs into one, so in its dialect a fault just ends the path.
     fn step(&mut self, at: usize, lower: impl FnOnce(&mut Self) -> Result<(), Fault>) -> Result<(), Fault> {
+        self.code.forget_results();
         self.code.push(ir::Statement::Line(self.text.line(at)));
         match lower(self) {
             Err(fault) if self.dialect == Dialect::Jip => {
@@ -191,6 +195,9 @@ impl<'a> Lowering<'a> {
         Ok(match self.variables.get(&name.text) {
             _ if name.text == "this" => return fault(name.at, "`this` cannot be assigned"),
             Some((register, known)) if known == type_ => *register,
+            _ if self.locals.len() > MOST_VARIABLES => {
+                return fault(name.at, format!("more than {MOST_VARIABLES} variables in one method"));
+            }
             _ => {
                 let register = self.code.register();
                 self.locals.push((register, sort(type_)));
