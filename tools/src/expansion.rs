@@ -7,7 +7,7 @@ use std::process::ExitStatus;
 use std::{error, fmt};
 
 use anyhow::{Result, bail};
-use wiretap_history::{History, Threads};
+use wiretap_history::{History, InputScope, Threads};
 use wiretap_tools::launch::{Agent, Changes, Expansion, GAVE_UP, Replay, find_library, run_quietly};
 
 pub use self::request::Request;
@@ -35,7 +35,7 @@ impl error::Error for NotRecorded {}
 #[derive(clap::Args, Clone, Copy)]
 #[group(skip)]
 pub struct Expander {
-    /// Replay a history for what it lacks even if another user or machine recorded it. This runs its command
+    /// Replay a history for what it lacks even if another user or machine recorded it, or it lacks its I/O. This runs its command
     #[arg(long)]
     run: bool,
 }
@@ -95,6 +95,8 @@ impl Expander {
             "threads=parallel left no schedule to replay".into()
         } else if !is_a_file() {
             "only a file can be replayed".into()
+        } else if self.needs_leave_for(history) && header.origin == origin() {
+            "its replay does the program's I/O again; --run allows that".into()
         } else if self.needs_leave_for(history) {
             format!("{} recorded it; --run gets them by replay, which runs the command in it", header.origin)
         } else {
@@ -105,7 +107,9 @@ impl Expander {
 
     /// Whether `history` could be replayed with `--run`, and may not be without it.
     pub fn needs_leave_for(self, history: &History) -> bool {
-        !self.run && history.header().threads == Threads::Serial && history.header().origin != origin()
+        let header = history.header();
+        let may_do_harm = header.origin != origin() || header.inputs == InputScope::Checked;
+        !self.run && header.threads == Threads::Serial && may_do_harm
     }
 
     /// Runs recorders over a [permitted](Self::permit) replay, and fails unless they saw all of it.

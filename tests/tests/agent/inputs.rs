@@ -58,6 +58,7 @@ fn checked_inputs_are_read_again_and_must_not_change() -> Result<()> {
     assert!(!fs::read(sandbox.path(HISTORY))?.windows(8).any(|bytes| bytes == b"a secret"));
 
     fs::remove_file(sandbox.path("out"))?;
+    sandbox.run_without_effects(sandbox.tools(&["size"]))?.with_status(3)?.require_mention_of(&["--run"])?;
     let replayed = sandbox.tools(&["replay"]).succeed()?;
     assert!(replayed.stdout == traced.stdout && replayed.stderr.contains("does it again"), "{replayed}");
     assert_eq!(fs::read(sandbox.path("out"))?, b"a secret");
