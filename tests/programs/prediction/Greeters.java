@@ -1,4 +1,4 @@
-// Deadlocks in every run, on the monitors of synchronized methods.
+// Deadlocks in every run: on the monitors of synchronized methods or, given an argument, by waiting for nobody.
 
 import java.util.concurrent.Phaser;
 
@@ -13,6 +13,7 @@ public class Greeters {
     synchronized void answer() {}
 
     public static void main(String[] args) {
+        if (args.length > 0) BOTH.arriveAndAwaitAdvance();
         Greeters one = new Greeters(), other = new Greeters();
         new Thread(() -> one.greet(other), "first").start();
         other.greet(one);

@@ -86,7 +86,14 @@ fn recorded_deadlock(sandbox: &Sandbox) -> Result<()> {
     let (deadlock, replayed) = proof(sandbox, &["deadlocks"], "deadlocks")?;
     ensure!(deadlock["history"] == "_wiretap/wiretap.hist", "{deadlock}");
     ensure!(deadlock["sides"][0]["stack"][0]["method"] == "answer", "{deadlock}");
-    replayed.with_status(DEADLOCKED).map(drop)
+    replayed.with_status(DEADLOCKED)?;
+
+    let alone = program("Greeters")?.with_arguments(&["alone"]);
+    sandbox.run(sandbox.traced("deadlock=stop", &alone))?.with_status(DEADLOCKED)?;
+    sandbox
+        .run(sandbox.tools(&["deadlocks", "_wiretap"]))?
+        .with_status(3)?
+        .require_mention_of(&["itself deadlocked"])
 }
 
 fn parallel_history(sandbox: &Sandbox) -> Result<()> {

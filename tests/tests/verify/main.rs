@@ -22,7 +22,7 @@ fn sandbox() -> Result<Sandbox<'static>> {
 
 /// The path of something among the test programs.
 fn program(name: &str) -> String {
-    repository().join("tests/programs/verify").join(name).to_string_lossy().into()
+    repository().join("tests/cases/verify").join(name).to_string_lossy().into()
 }
 
 /// The report of `verify`, whose exit status must agree with it.

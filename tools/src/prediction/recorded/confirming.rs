@@ -32,8 +32,8 @@ impl Confirmer<'_> {
         })
     }
 
-    /// Tries up to `tries` undecided cycles and, if `all`, the predicted deadlocks. Says if it left some cycles out.
-    pub fn deadlocks(&self, found: &mut Deadlocks, all: bool, tries: usize) -> Result<Option<String>> {
+    /// Tries up to `tries` undecided cycles and, if `all`, the predicted deadlocks. Says what that leaves open.
+    pub fn deadlocks(&self, found: &mut Deadlocks, all: bool, tries: usize) -> Result<Vec<String>> {
         let has_happened = self.history.notes()?.iter().any(|note| matches!(note, Note::Deadlock { .. }));
         for deadlock in found.deadlocks.iter_mut().filter(|_| has_happened) {
             if deadlock.waiters.iter().all(|waiter| waiter.blocked.step.action == Action::Block) {
@@ -58,8 +58,16 @@ impl Confirmer<'_> {
             }
             Ok(())
         })?;
-        Ok((untried > 0)
-            .then(|| format!("lock cycles that were not tried: {untried}; --tries raises the limit")))
+        let is_explained =
+            found.deadlocks.iter().any(|it| it.confirmation.as_deref() == Some(self.history.path()));
+        let remarks = [
+            (untried > 0, format!("lock cycles that were not tried: {untried}; --tries raises the limit")),
+            (
+                has_happened && !is_explained,
+                "the run itself deadlocked, but not on locks alone; its replay shows how".into(),
+            ),
+        ];
+        Ok(remarks.into_iter().filter_map(|(holds, remark)| holds.then_some(remark)).collect())
     }
 
     fn deadlock(&self, deadlock: &Deadlock) -> Result<Attempt> {
