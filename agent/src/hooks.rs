@@ -5,6 +5,7 @@ use wiretap_history::{Kind, Kinds};
 use crate::classes::{exposure, hidden};
 use crate::jvm::{Handler, Method};
 use crate::replay::{arrivals, blocking, checked_io as io, figures, hashes, member_order, system, time};
+use crate::wiretaps::lists;
 use crate::{Agent, agent, debug, threads};
 
 /// When a wrapper is needed.
@@ -126,7 +127,6 @@ impl Need {
 pub fn binding(method: Method) -> Option<(Handler, &'static [u8])> {
     let (agent, hotspot) = (agent(), agent().hotspot());
     let named = hotspot.method_name(method)?;
-    let lists = |list: &str, name: &[u8]| list.split(' ').any(|listed| listed.as_bytes() == name);
     let &(_, _, _, handler) = HOOKS.iter().find(|(classes, names, need, _)| {
         need.holds(agent) && lists(names, named.name) && lists(classes, named.class)
     })?;

@@ -7,6 +7,7 @@ use wiretap_history::{Kind, Kinds, Role};
 
 use super::assembler::{Probe, Width};
 use super::findings::Around;
+use super::lists;
 use super::method::MethodTap;
 
 /// The kinds that [`MethodTap::details_around`] emits.
@@ -18,10 +19,6 @@ pub const AROUND_CALLS: Kinds = {
 /// The JDK's native methods that give and take data through a socket, pipe or channel.
 const SENDERS: &str = "connect0 send send0 socketConnect socketWrite0 write0 writev0";
 const RECEIVERS: &str = "accept accept0 read0 readv0 receive0 socketAccept socketRead0";
-
-pub fn lists(list: &str, name: &[u8]) -> bool {
-    list.split(' ').any(|listed| listed.as_bytes() == name)
-}
 
 /// What a method of `Unsafe` does to the place that it is given: a base and an offset, or an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -153,7 +150,7 @@ impl MethodTap<'_, '_, '_, '_> {
 
     /// Moves a call's arguments off the stack. The receiver stays, so the JVM can still say why it is null.
     fn spill(&mut self, signature: Signature, code: &mut Vec<u8>) -> Result<Spilled> {
-        let mut next = usize::from(self.code.max_locals) + usize::from(self.added_locals());
+        let mut next = usize::from(self.code.max_locals) + usize::from(self.class.splice.added_locals);
         let mut spilled = Vec::new();
         for parameter in signature.parameters() {
             spilled.push((load_opcode(parameter), next as u16));

@@ -7,6 +7,7 @@
 use wiretap_bytecode::{ClassFile, Instruction, Member, MemberRef, Result, op};
 
 use super::assembler::Probe;
+use super::lists;
 use super::method::MethodTap;
 
 /// The classes of `java.util` that have points, as have those nested in them.
@@ -24,10 +25,6 @@ const SUPERTYPES: &str = "AbstractMap AbstractSet Collection Deque Enumeration I
 /// The methods that may be a collection's when they are called on one of the program's classes.
 const INHERITED: &str = "add addAll clear compute computeIfAbsent contains containsKey get getOrDefault merge offer \
                          poll put putAll putIfAbsent remove";
-
-fn lists(names: &str, wanted: &[u8]) -> bool {
-    names.split(' ').any(|name| name.as_bytes() == wanted)
-}
 
 fn is_among(names: &str, class: &[u8]) -> bool {
     let outermost =

@@ -8,8 +8,8 @@ use wiretap_bytecode::{Error, Instruction, Member, MemberRef, Result, Slot, acce
 use wiretap_history::{Kind, Kinds, Note, Operation, SiteId, ValueType};
 
 use super::assembler::{Probe, Width};
-use super::calls::lists;
 use super::inner;
+use super::lists;
 use super::method::MethodTap;
 
 /// In the order of the array instructions' opcodes.

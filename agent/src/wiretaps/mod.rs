@@ -95,6 +95,11 @@ impl Plan {
     }
 }
 
+/// Whether `name` is one of the words of `list`.
+pub fn lists(list: &str, name: &[u8]) -> bool {
+    list.split(' ').any(|listed| listed.as_bytes() == name)
+}
+
 /// What a method gives up, step by step, while it is too large for its probes.
 const SACRIFICES: [(Kinds, &str); 4] = {
     use Kind::*;

@@ -7,7 +7,7 @@ use wiretap_history::{Kind, Operation, SiteId};
 
 use self::Operand::*;
 use super::assembler::Probe;
-use super::calls::lists;
+use super::lists;
 use super::method::MethodTap;
 
 /// The object of an event.

@@ -7,30 +7,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::{Action, Step};
+use crate::Step;
+use crate::action::ACTIONS;
 
 const BLOCK: usize = 8192;
 const STEP_BYTES: usize = 12;
-
-const ACTIONS: [Action; 14] = {
-    use Action::*;
-    [
-        Read,
-        Write,
-        QuietRead,
-        QuietWrite,
-        Update,
-        Acquire,
-        TryAcquire,
-        Release,
-        AcquireShared,
-        TryAcquireShared,
-        ReleaseShared,
-        Block,
-        Fork,
-        Join,
-    ]
-};
 
 /// Where a thread is in its events.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -15,6 +15,8 @@ public class LoaderHashes {
         try (URLClassLoader loader = new URLClassLoader(path, null)) {
             List<Object> kept = new ArrayList<>();
             keep(kept, 0, loader.loadClass("LoaderHashes"));
+            kept.addAll(kept);
+            kept.add(1, path);
             System.out.println(kept.get(0).hashCode() + " " + path.clone().length);
         }
     }

@@ -18,7 +18,9 @@ fn events(sandbox: &Sandbox, folder: &str) -> Result<Vec<Value>> {
 fn details_change_nothing(sandbox: &Sandbox) -> Result<()> {
     let mut program = program("LoaderHashes")?;
     program.jvm_options.push("-Xverify:all".into());
-    let recorded = sandbox.run(sandbox.traced("recorder=BinaryHistoryLogger", &program))?.with_status(0)?;
+    let recorded = sandbox
+        .run(sandbox.traced("recorder=BinaryHistoryLogger,points=collections", &program))?
+        .with_status(0)?;
     let details = "detail=references+results+collections+synchronisation";
     let options = format!("replay={HISTORY},outfolder=detailed,recorder=BinaryHistoryLogger,{details}");
     sandbox.run(sandbox.traced(&options, &program))?.require_same_as(&recorded)?;
