@@ -37,7 +37,7 @@ public class HandlesAndVirtualThreads {
         tasks++;
         Object a = new Object(), b = new Object();
         Thread first = Thread.startVirtualThread(() -> { nest(a, b); unordered = 1; });
-        Thread.sleep(25);
+        Thread.sleep(300);
         Thread.startVirtualThread(() -> { nest(b, a); }).join();
         Thread.startVirtualThread(() -> unordered = 2).join();
         first.join();

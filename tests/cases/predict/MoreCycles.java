@@ -47,7 +47,7 @@ public class MoreCycles {
         Object x = new Object(), y = new Object();
         ExecutorService pool = Executors.newFixedThreadPool(2);
         Future<?> early = pool.submit(() -> nest(x, y));
-        pool.submit(() -> { Thread.sleep(25); nest(y, x); return null; }).get();
+        pool.submit(() -> { Thread.sleep(200); nest(y, x); return null; }).get();
         early.get();
         pool.shutdown();
     }
@@ -91,7 +91,7 @@ public class MoreCycles {
     static void apart(Task first, Task second) throws InterruptedException {
         Thread one = spawn(first);
         Thread other = spawn(() -> {
-            Thread.sleep(25);
+            Thread.sleep(200);
             second.run();
         });
         one.join();

@@ -56,10 +56,13 @@ public class NearMisses {
         apart(() -> { beforeLock = 1; locked(one, () -> {}); }, () -> { locked(one, () -> {}); beforeLock = 2; });
 
         Object bell = new Object();
-        apart(() -> { unheard = 1; synchronized (bell) { bell.notifyAll(); } }, () -> { synchronized (bell) { bell.wait(1); } unheard = 2; });
-        Thread slow = spawn(() -> { timedOut = 1; Thread.sleep(60); });
+        apart(() -> { unheard = 1; synchronized (bell) { bell.notifyAll(); } },
+            () -> { Thread.sleep(200); synchronized (bell) { bell.wait(1); } unheard = 2; });
+        CountDownLatch over = new CountDownLatch(1);
+        Thread slow = spawn(() -> { timedOut = 1; over.await(); });
         slow.join(20);
         timedOut = 2;
+        over.countDown();
         Thread busy = spawn(() -> otherThread = 1), idle = spawn(() -> Thread.sleep(25));
         while (idle.isAlive()) Thread.sleep(2);
         otherThread = 2;

@@ -9,7 +9,7 @@ public class Overdraft {
 
     public static void main(String[] args) throws InterruptedException {
         new Thread(Overdraft::withdraw).start();
-        Thread.sleep(100);
+        Thread.sleep(300);
         balance = -2; // the second
     }
 }

@@ -20,7 +20,7 @@ public class Till {
 
     static void pause() {
         try {
-            Thread.sleep(100);
+            Thread.sleep(300);
         } catch (InterruptedException unexpected) {
             throw new AssertionError(unexpected);
         }
