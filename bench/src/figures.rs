@@ -16,7 +16,11 @@ const MILLION: f64 = 1e6;
 pub enum Figure {
     PlainSeconds,
     Seconds,
+    CpuSeconds,
     Ratio,
+    MsAdded,
+    PeakMb,
+    Status,
     RssMbAdded,
     MbWritten,
     ReplayRatio,
@@ -32,42 +36,47 @@ pub enum Figure {
 
 pub type Figures = BTreeMap<Figure, f64>;
 
+/// What the figures of a table have in common.
 #[derive(Serialize)]
-pub struct Report {
+pub struct Setting {
     pub jdk: u32,
     pub size: String,
-    pub runs: usize,
-    pub pinned: bool,
-    pub configurations: Vec<Summary>,
+    pub is_pinned: bool,
+}
+
+pub struct Table {
+    pub title: String,
+    pub rows: Vec<(String, Figures)>,
 }
 
 /// One configuration against the plain run.
-#[derive(Default, Serialize)]
 pub struct Summary {
-    pub name: String,
-    /// `hello` measures start-up alone, so it stays out of the workloads and their means.
-    pub hello_ms_added: Option<f64>,
-    pub workloads: BTreeMap<String, Figures>,
-    pub geometric_means: Figures,
-    /// The programs that live on I/O, which stay out of the means too.
-    pub scenarios: BTreeMap<String, Figures>,
+    name: String,
+    by_group: BTreeMap<Option<&'static str>, Vec<(String, Figures)>>,
 }
 
 impl Summary {
     pub fn new(configuration: &Configuration) -> Self {
-        Self { name: configuration.to_string(), ..Self::default() }
+        Self { name: configuration.to_string(), by_group: BTreeMap::new() }
     }
 
     pub fn add(&mut self, subject: &Subject, plain: &Measurement, traced: &Measurement) {
-        let figures = compare(plain, traced);
+        let mut figures = compare(plain, traced);
         if subject.is_start_up() {
-            self.hello_ms_added = Some((figures[&Figure::Seconds] - figures[&Figure::PlainSeconds]) * 1e3);
-        } else if let Subject::Scenario(..) = subject {
-            self.scenarios.insert(subject.name(), figures);
-        } else {
-            self.workloads.insert(subject.name(), figures);
-            self.geometric_means = geometric_means(self.workloads.values());
+            let added = figures[&Figure::Seconds] - figures[&Figure::PlainSeconds];
+            figures = Figures::from([(Figure::MsAdded, added * 1e3)]);
         }
+        self.by_group.entry(subject.group()).or_default().push((subject.name(), figures));
+    }
+
+    pub fn into_table(self) -> Table {
+        let mut rows = Vec::new();
+        for (group, members) in self.by_group {
+            let means = geometric_means(members.iter().map(|(_, figures)| figures));
+            rows.extend(members);
+            rows.extend(group.map(|group| (format!("geometric mean, {group}"), means)));
+        }
+        Table { title: self.name, rows }
     }
 }
 
@@ -77,6 +86,7 @@ fn compare(plain: &Measurement, traced: &Measurement) -> Figures {
     let mut figures = Figures::from([
         (Figure::PlainSeconds, plain_seconds),
         (Figure::Seconds, seconds),
+        (Figure::CpuSeconds, traced.best_cpu_time.as_secs_f64()),
         (Figure::Ratio, seconds / plain_seconds),
         (Figure::RssMbAdded, (traced.peak_rss as f64 - plain.peak_rss as f64) / MILLION),
         (Figure::MbWritten, traced.output.bytes as f64 / MILLION),
@@ -129,6 +139,7 @@ mod tests {
     fn costs_are_spread_over_the_events() {
         let run = |seconds, history| Measurement {
             best_time: Duration::from_secs(seconds),
+            best_cpu_time: Duration::ZERO,
             best_replay_time: None,
             peak_rss: 0,
             output: Output { history, ..Output::default() },

@@ -3,12 +3,15 @@
 use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use wiretap_tests::{HISTORY, Jdk, Outcome, Product, Program, REACHABLE, Recorder, Sandbox, files_under};
+use wiretap_tests::{
+    HISTORY, Jdk, Outcome, Product, Program, REACHABLE, Recorder, Sandbox, Size, files_under,
+};
 
-use crate::configuration::Configuration;
+use crate::configuration::{Configuration, Way};
 use crate::replay::{self, Growth};
 use crate::subject::Subject;
 
@@ -25,6 +28,7 @@ pub struct Bench<'a> {
 /// All runs of one workload in one configuration.
 pub struct Measurement {
     pub best_time: Duration,
+    pub best_cpu_time: Duration,
     /// For a default recording.
     pub best_replay_time: Option<Duration>,
     /// The highest of any run, in bytes.
@@ -57,34 +61,31 @@ impl Bench<'_> {
         let program = subject.program(self.jdk)?;
         let runs = self.runs * if subject.is_start_up() { START_UP_RUNS_FACTOR } else { 1 };
         let contenders: Vec<_> = [None].into_iter().chain(configurations.iter().copied().map(Some)).collect();
-        let analyzer = Some(Configuration::Wiretap(Recorder::Analyzer));
-        let analysed = contenders
-            .contains(&analyzer)
-            .then(|| self.with_static_analysis(subject, &program))
-            .transpose()?;
+        let has_analyzer = configurations.iter().any(|agent| agent.recorder() == Some(Recorder::Analyzer));
+        let analysed = has_analyzer.then(|| self.with_static_analysis(subject, &program)).transpose()?;
+        let methods = analysed.as_ref().map(|folder| folder.path(REACHABLE)).unwrap_or_default();
         let mut measurements: Vec<Measurement> = Vec::new();
         for run in 1..=runs {
             if io::stderr().is_terminal() && !subject.is_start_up() {
                 eprintln!("{}: run {run} of {runs}", subject.name());
             }
             for (index, &configuration) in contenders.iter().enumerate() {
-                let flag = configuration.map(|agent| agent.agent_flag(self.jdk, self.product)).transpose()?;
-                let flag = match analysed.as_ref().filter(|_| configuration == analyzer) {
-                    Some(list) => {
-                        flag.map(|flag| flag.replace("/dev/null", &list.path(REACHABLE).to_string_lossy()))
-                    }
-                    None => flag,
-                };
-                let (sandbox, outcome) = self.run(subject, &program, flag.as_deref())?;
-                let replays = configuration == Some(Configuration::DEFAULT) && !subject.is_start_up();
+                let (sandbox, outcome) = self.run(subject, |sandbox| match configuration {
+                    Some(agent) => agent.command(sandbox, &program, &methods.to_string_lossy()),
+                    None => Ok(sandbox.java(None, &program)),
+                })?;
+                let recorder = configuration.and_then(Configuration::recorder);
+                let replays = recorder == Some(Recorder::Default) && !subject.is_start_up();
                 let replay_time = replays.then(|| replay::time(&sandbox, &outcome)).transpose()?;
                 if let Some(earlier) = measurements.get_mut(index) {
                     earlier.best_time = earlier.best_time.min(outcome.wall_time);
+                    earlier.best_cpu_time = earlier.best_cpu_time.min(outcome.cpu_time);
                     earlier.best_replay_time = earlier.best_replay_time.min(replay_time);
                     earlier.peak_rss = earlier.peak_rss.max(outcome.peak_rss);
                 } else {
                     measurements.push(Measurement {
                         best_time: outcome.wall_time,
+                        best_cpu_time: outcome.cpu_time,
                         best_replay_time: replay_time,
                         peak_rss: outcome.peak_rss,
                         output: self.output(subject, &sandbox, configuration)?,
@@ -98,20 +99,24 @@ impl Bench<'_> {
     /// A folder whose `reachable.txt` stands for a static analysis that has missed one method in twenty.
     fn with_static_analysis(&self, subject: &Subject, program: &Program) -> Result<Sandbox<'_>> {
         let (sandbox, _) =
-            self.run(subject, program, Some(&self.product.agent_flag(Recorder::Reachable.options())))?;
+            self.run(subject, |sandbox| Ok(sandbox.traced(Recorder::Reachable.options(), program)))?;
         let found = sandbox.lines(REACHABLE)?.into_iter().enumerate().filter(|(index, _)| index % 20 != 0);
         fs::write(sandbox.path(REACHABLE), found.map(|(_, method)| method + "\n").collect::<String>())?;
         Ok(sandbox)
     }
 
+    pub fn sandbox(&self, size: Size) -> Result<Sandbox<'_>> {
+        Sandbox::with(self.jdk, self.product, size)
+    }
+
+    /// Runs the command that `launch` gives for a fresh folder.
     pub fn run(
         &self,
         subject: &Subject,
-        program: &Program,
-        agent_flag: Option<&str>,
+        launch: impl FnOnce(&Sandbox) -> Result<Command>,
     ) -> Result<(Sandbox<'_>, Outcome)> {
-        let sandbox = Sandbox::with(self.jdk, self.product, subject.size())?;
-        let run = subject.run(&sandbox, sandbox.java(agent_flag, program))?;
+        let sandbox = self.sandbox(subject.size())?;
+        let run = subject.run(&sandbox, launch(&sandbox)?)?;
         Ok((sandbox, run))
     }
 
@@ -123,16 +128,16 @@ impl Bench<'_> {
     ) -> Result<Output> {
         // The agent's folder alone, since a program may write files of its own.
         let folder =
-            sandbox.path(if let Some(Configuration::Wiretap(_)) = configuration { "_wiretap" } else { "" });
+            sandbox.path(if let Some(Configuration::Wiretap(..)) = configuration { "_wiretap" } else { "" });
         let mut output = Output { bytes: bytes_under(&folder)?, ..Output::default() };
-        match configuration {
-            Some(Configuration::Wiretap(Recorder::PointsTo)) => {
+        // The other ways write the same.
+        let Some(Configuration::Wiretap(recorder, Way::Agentpath)) = configuration else { return Ok(output) };
+        match recorder {
+            Recorder::PointsTo => {
                 output.call_records = Some(bytes_under(&folder.join("pointsto"))? / CALL_RECORD_BYTES);
             }
-            Some(Configuration::Wiretap(Recorder::History | Recorder::HistoryParallel)) => {
-                output.history = Some(history(sandbox)?);
-            }
-            Some(Configuration::DEFAULT) => output.growth = replay::growth(self, subject)?,
+            Recorder::History | Recorder::HistoryParallel => output.history = Some(history(sandbox)?),
+            Recorder::Default => output.growth = replay::growth(self, subject)?,
             _ => {}
         }
         Ok(output)

@@ -29,7 +29,7 @@ pub fn growth(bench: &Bench, subject: &Subject) -> Result<Option<Growth>> {
         return Ok(None);
     }
     let (base_bytes, base_time) =
-        record_without_classes(bench, &Subject::named(&subject.name(), Size::Tiny)?)?;
+        record_without_classes(bench, &Subject::select(&[subject.name()], Size::Tiny)?[0])?;
     let (bytes, time) = record_without_classes(bench, subject)?;
     Ok(time
         .checked_sub(base_time)
@@ -37,8 +37,8 @@ pub fn growth(bench: &Bench, subject: &Subject) -> Result<Option<Growth>> {
 }
 
 fn record_without_classes(bench: &Bench, subject: &Subject) -> Result<([f64; 2], Duration)> {
-    let flag = bench.product.agent_flag("classes=omit");
-    let (sandbox, run) = bench.run(subject, &subject.program(bench.jdk)?, Some(&flag))?;
+    let program = subject.program(bench.jdk)?;
+    let (sandbox, run) = bench.run(subject, |sandbox| Ok(sandbox.traced("classes=omit", &program)))?;
     let info = sandbox.tools(&["info", "--json"]).succeed()?;
     let size = |key| info.json_member(key)?.as_f64().context("a size is not a number");
     Ok(([size("bytes")?, size("bytes")? - size("input_bytes")? - size("kept_bytes")?], run.cpu_time))

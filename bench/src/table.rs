@@ -1,39 +1,30 @@
-//! Prints the report for people: a table for each configuration.
+//! Prints a table, for people or as JSON.
 
 use std::collections::BTreeSet;
 
-use crate::figures::{Figure, Figures, Report, Summary};
+use serde_json::json;
 
-const LABEL_WIDTH: usize = 16;
+use crate::figures::{Figure, Setting, Table};
+
+const LABEL_WIDTH: usize = 30;
 const COLUMN_WIDTH: usize = 10;
 
-pub fn print(report: &Report) {
-    let cores = if report.pinned { "pinned to one core" } else { "not pinned" };
-    println!("JDK {}, size {}, best of {}, {cores}", report.jdk, report.size, report.runs);
-    for summary in &report.configurations {
-        println!();
-        print_summary(summary);
+pub fn print(setting: &Setting, table: &Table, is_json: bool) {
+    if is_json {
+        println!("{}", json!({"setting": setting, "title": table.title, "rows": table.rows}));
+        return;
     }
-}
-
-fn print_summary(summary: &Summary) {
-    let rows = summary.workloads.values().chain(summary.scenarios.values());
-    let columns: BTreeSet<Figure> = rows.flat_map(Figures::keys).copied().collect();
-    print_row(&summary.name, columns.iter().map(|&figure| layout(figure).0.to_owned()));
-    let print_figures = |name: &str, figures: &Figures| {
+    let cores = if setting.is_pinned { ", one core" } else { "" };
+    println!("\n{} (JDK {}, {}{cores})", table.title, setting.jdk, setting.size);
+    let columns: BTreeSet<Figure> =
+        table.rows.iter().flat_map(|(_, figures)| figures.keys()).copied().collect();
+    print_row("", columns.iter().map(|&figure| layout(figure).0.to_owned()));
+    for (name, figures) in &table.rows {
         let cell = |figure: &Figure| match figures.get(figure) {
             Some(value) => format!("{value:.*}", layout(*figure).1),
             None => "-".to_owned(),
         };
-        print_row(&format!("  {name}"), columns.iter().map(cell));
-    };
-    summary.workloads.iter().for_each(|(name, figures)| print_figures(name, figures));
-    if !summary.workloads.is_empty() {
-        print_figures("geometric mean", &summary.geometric_means);
-    }
-    summary.scenarios.iter().for_each(|(name, figures)| print_figures(name, figures));
-    if let Some(added) = summary.hello_ms_added {
-        print_row("  hello", [format!("{added:+.1} ms")].into_iter());
+        print_row(name, columns.iter().map(cell));
     }
 }
 
@@ -46,7 +37,11 @@ fn print_row(label: &str, cells: impl Iterator<Item = String>) {
 fn layout(figure: Figure) -> (&'static str, usize) {
     match figure {
         Figure::PlainSeconds => ("plain s", 2),
-        Figure::Seconds => ("traced s", 2),
+        Figure::Seconds => ("seconds", 2),
+        Figure::CpuSeconds => ("CPU s", 2),
+        Figure::MsAdded => ("+ms", 1),
+        Figure::PeakMb => ("peak MB", 0),
+        Figure::Status => ("status", 0),
         Figure::Ratio => ("ratio", 3),
         Figure::RssMbAdded => ("RSS +MB", 0),
         Figure::MbWritten => ("wrote MB", 2),

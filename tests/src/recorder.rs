@@ -42,6 +42,11 @@ impl Recorder {
         Self::Default,
     ];
 
+    /// Whether threads take turns under it, so that its runs can be replayed.
+    pub fn is_serial(self) -> bool {
+        matches!(self, Self::History | Self::Detailed | Self::Default)
+    }
+
     /// What follows `=` in `-agentpath`.
     pub fn options(self) -> &'static str {
         match self {

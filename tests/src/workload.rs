@@ -61,7 +61,21 @@ impl Workload {
 
     /// The oldest release that can load its jars.
     pub fn min_jdk(&self) -> u32 {
-        if matches!(self.name.as_str(), "h2" | "ecj") { 11 } else { 8 }
+        match self.name.as_str() {
+            "h2" | "ecj" => 11,
+            "virtual" => 21,
+            _ => 8,
+        }
+    }
+
+    /// Whether it is one of those that the agent was not designed around, and so shows how well the tuning carries over.
+    pub fn is_control(&self) -> bool {
+        matches!(self.name.as_str(), "groovy" | "scalac" | "compress" | "saxon" | "virtual")
+    }
+
+    /// Whether it has more virtual threads than a replayable recording could back with the system's.
+    pub fn needs_parallel_threads(&self) -> bool {
+        self.name == "virtual"
     }
 
     /// Compiles its driver if need be.

@@ -12,10 +12,11 @@ fn main() -> Result<ExitCode> {
     let mut trials = Vec::new();
     for (row, workload) in Workload::all(settings::size())?.iter().enumerate() {
         for (column, jdk) in Jdk::all().iter().enumerate() {
-            let primary = jdk == Jdk::primary();
+            let primary = jdk == Jdk::primary() && !workload.is_control();
             let in_rotation = Recorder::ALL[(row + 2 * column) % Recorder::ALL.len()];
+            let has_turn = !workload.is_control() || suite::on_one_jdk(row, workload.min_jdk(), jdk);
             for recorder in Recorder::ALL {
-                let is_due = recorder == in_rotation
+                let is_due = has_turn && recorder == in_rotation
                     || primary && recorder == [Recorder::CallGraph, Recorder::Facts][row % 2];
                 let trial = trial(workload, jdk, "checksum", recorder, prints_its_checksum);
                 trials.push(trial.with_ignored_flag(!is_due));
