@@ -252,5 +252,6 @@ fn header(jvmti: Jvmti, options: &Options, recorded: Option<&History>) -> Result
         kinds,
         inputs: if serves_inputs { InputScope::Served } else { InputScope::Checked },
         keeps_files: serves_inputs && !options.omits_classes,
+        revision: Header::REVISION,
     })
 }

@@ -40,6 +40,14 @@ pub struct Header {
     /// Whether the history keeps the files that classes and resources came from.
     #[serde(default)]
     pub keeps_files: bool,
+    /// Which corrections the recording agent had, of those that change a run. A replay has the same.
+    #[serde(default)]
+    pub revision: u32,
+}
+
+impl Header {
+    /// The revision of new recordings. In revision 0, listing a class's methods or constructors initialised it.
+    pub const REVISION: u32 = 1;
 }
 
 /// How a run's threads share the processors.

@@ -243,7 +243,7 @@ impl<'e> Env<'e> {
         local(self.unless_thrown(jni!(self, NewObjectA, class.raw(), id, arguments.as_ptr()))?)
     }
 
-    /// The method behind a `java.lang.reflect.Method` or `Constructor`.
+    /// The method behind a `java.lang.reflect.Method` or `Constructor`. This initialises its class.
     pub fn reflected_method(self, member: Object) -> Method {
         Method(jni!(self, FromReflectedMethod, member.raw()))
     }

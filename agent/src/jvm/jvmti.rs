@@ -224,11 +224,16 @@ impl Jvmti {
             .map_or(Vec::new(), |all| self.take_objects(env, all, count))
     }
 
-    /// A class's internal name, or an array's or primitive's descriptor.
-    pub fn class_name(self, class: Object) -> String {
+    /// The descriptor of a class as a type.
+    pub fn class_descriptor(self, class: Object) -> String {
         let mut signature = ptr::null_mut();
         _ = jvmti!(self, GetClassSignature, class.raw(), &mut signature, ptr::null_mut());
-        let signature = self.take_name(signature);
+        self.take_name(signature)
+    }
+
+    /// A class's internal name, or an array's or primitive's descriptor.
+    pub fn class_name(self, class: Object) -> String {
+        let signature = self.class_descriptor(class);
         signature
             .strip_prefix('L')
             .and_then(|name| name.strip_suffix(';'))

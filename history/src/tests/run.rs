@@ -191,6 +191,7 @@ pub fn header() -> Header {
         points: PointScope::Default,
         inputs: Default::default(),
         keeps_files: false,
+        revision: 0,
         kinds: Kinds::HISTORY,
     }
 }

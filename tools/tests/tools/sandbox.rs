@@ -42,6 +42,7 @@ impl Default for Recording {
             points: PointScope::Default,
             inputs: Default::default(),
             keeps_files: false,
+            revision: Header::REVISION,
             kinds: Kinds::HISTORY,
         };
         Recording { header, program: Program::new(), run: Run::new(), notes: Vec::new(), ending: ENDED }
