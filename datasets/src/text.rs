@@ -5,12 +5,11 @@ use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// The file as UTF-8. A byte order mark names its encoding, and is dropped.
 pub fn open(path: &Path) -> Result<impl BufRead + use<>> {
     let file = File::open(path).with_context(|| cannot_read(path))?;
-    Ok(BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(file)))
+    Ok(BufReader::new(wiretap_text::decode(file)))
 }
 
 /// All of [`open`].

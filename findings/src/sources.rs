@@ -25,7 +25,7 @@ const SKIPPED: [&str; 5] = ["build", "node_modules", "out", "src", "target"];
 /// The search for modules is bounded, since the working folder may be anything.
 const MODULE_DEPTH: usize = 3;
 const MOST_FOLDERS: usize = 2000;
-const LARGEST_FILE: u64 = 16 << 20;
+const MOST_MEBIBYTES: u64 = 16;
 
 // The flag of every command that quotes source lines. A doc comment would become their help.
 #[allow(missing_docs)]
@@ -60,11 +60,8 @@ pub struct SourceFile {
 
 impl SourceFile {
     fn read(path: PathBuf) -> Option<SourceFile> {
-        fs::metadata(&path).ok().filter(|file| file.is_file() && file.len() <= LARGEST_FILE)?;
-        let bytes = fs::read(&path).ok()?;
-        // A lone carriage return ends a line too (JLS 3.4).
-        let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
-        Some(SourceFile { path, lines: text.lines().map(str::to_owned).collect() })
+        let text = path.is_file().then(|| wiretap_text::read(&path, MOST_MEBIBYTES))?.ok()?;
+        Some(SourceFile { path, lines: wiretap_text::lines(&text).map(str::to_owned).collect() })
     }
 
     /// The line of this number, counted from 1.

@@ -271,7 +271,7 @@ fn annotated(class: Class) -> Result<Option<String>> {
 
 fn read_patterns(file: &Path) -> Result<Vec<Regex>> {
     let text = text::read(file)?;
-    let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
+    let lines = wiretap_text::lines(&text).map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
     let compile = |(line, number)| {
         Regex::new(&format!("^(?:{line})$")).with_context(|| format!("{}, line {number}", file.display()))
     };

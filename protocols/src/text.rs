@@ -1,16 +1,15 @@
 //! Reads the files that people write.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 
 use crate::Automaton;
 
-/// The file's text. A byte order mark names its encoding, and is dropped.
+const MOST_MEBIBYTES: u64 = 1;
+
 pub fn read(path: &Path) -> Result<String> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    wiretap_text::read(path, MOST_MEBIBYTES).with_context(|| format!("cannot read {}", path.display()))
 }
 
 impl Automaton {

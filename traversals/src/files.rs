@@ -1,9 +1,9 @@
 //! The files of results, in Travioli's formats, and the look-ups in them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::hash::BuildHasher;
 use std::path::Path;
-use std::{fmt, fs};
 
 use anyhow::{Context, Result};
 use rustc_hash::FxBuildHasher;
@@ -64,7 +64,8 @@ pub fn read_locations(folder: &Path) -> Result<BTreeMap<Location, String>> {
 }
 
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let read = || anyhow::Ok(serde_json::from_str(&encoding_rs::UTF_8.decode(&fs::read(path)?).0)?);
+    const MOST_MEBIBYTES: u64 = 4 << 10;
+    let read = || anyhow::Ok(serde_json::from_str(&wiretap_text::read(path, MOST_MEBIBYTES)?)?);
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 

@@ -1,11 +1,13 @@
 //! The name tables that give a history's ids their meaning.
 
 use std::borrow::Cow;
-use std::fs;
 use std::ops::Range;
 use std::path::Path;
 
 use crate::Error;
+
+/// Room for as many instructions as an event can name.
+const MOST_MEBIBYTES: u64 = 16 << 10;
 
 /// The names of a program. The default has none.
 #[derive(Clone, Debug, Default)]
@@ -40,15 +42,8 @@ pub struct NameTable {
 impl NameTable {
     /// Reads UTF-8, or UTF-16 that has a byte order mark. Lines may end in CRLF.
     pub fn read(path: &Path) -> Result<NameTable, Error> {
-        let bytes = fs::read(path).map_err(|error| Error { path: path.into(), problem: error.into() })?;
-        let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-            String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-        };
-        let text = match &bytes[..] {
-            [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-            [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-            [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-        };
+        let text = wiretap_text::read(path, MOST_MEBIBYTES)
+            .map_err(|error| Error { path: path.into(), problem: error.into() })?;
         let mut end = 0;
         let range = |line: &str| {
             let start = end;

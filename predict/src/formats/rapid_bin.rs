@@ -11,14 +11,17 @@ use super::tidy::Operation;
 /// The numbers of threads, locks and variables come before that of the events.
 const COUNTS: usize = 2 + 4 + 4;
 const EVENTS_PER_READ: u64 = 1 << 13;
-/// Numbers below this are looked up in a table.
-const DENSE: u64 = 1 << 26;
+/// A table has at most this many places for each number that is in use, so that one large number costs no memory.
+const SPARSENESS: u64 = 64;
+const SMALLEST_TABLE: u64 = 1 << 16;
+const LARGEST_TABLE: u64 = 1 << 26;
 
 /// Numbers a kind of thing anew, since the file may leave gaps, and names each as `V12`.
 struct Renumbering {
     letter: char,
     /// Each new number plus one.
     known: Vec<u32>,
+    count: u64,
 }
 
 impl Renumbering {
@@ -29,7 +32,8 @@ impl Renumbering {
         }
         let name = format!("{}{old}", self.letter);
         let new = names.number(name.as_bytes(), name.len());
-        if old < DENSE {
+        self.count = self.count.max(u64::from(new) + 1);
+        if old < (SPARSENESS * self.count).clamp(SMALLEST_TABLE, LARGEST_TABLE) {
             *crate::walk::entry(&mut self.known, old as u32) = new + 1;
         }
         new
@@ -43,7 +47,7 @@ pub(super) fn read(mut source: impl Read, reading: &mut Reading) -> Result<()> {
         .and_then(|()| source.read_exact(&mut events))
         .context("its RapidBin header is cut")?;
     let (events, mut index, mut bytes) = (u64::from_be_bytes(events), 0, Vec::new());
-    let mut numbers = ['T', 'L', 'V'].map(|letter| Renumbering { letter, known: Vec::new() });
+    let mut numbers = ['T', 'L', 'V'].map(|letter| Renumbering { letter, known: Vec::new(), count: 0 });
     while index < events {
         let wanted = 8 * EVENTS_PER_READ.min(events - index);
         bytes.clear();
@@ -93,4 +97,17 @@ fn event(
         _ => locks.number(bits(14, 34), &mut reading.locks),
     };
     reading.tidy.add(thread, operation, operand, bits(48, 15) as u32, index)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_number_keeps_its_name_and_takes_no_table() {
+        let (mut numbers, mut names) =
+            (Renumbering { letter: 'V', known: vec![], count: 0 }, Names::default());
+        assert_eq!([60_000_000, 3, 60_000_000].map(|old| numbers.number(old, &mut names)), [0, 1, 0]);
+        assert_eq!((&*names.name(0), numbers.known.len()), ("V60000000", 4));
+    }
 }

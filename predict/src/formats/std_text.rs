@@ -6,7 +6,6 @@ use std::sync::mpsc;
 use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::rapid::Reading;
 use super::tidy::Operation;
@@ -54,7 +53,7 @@ pub(super) fn read(source: impl Read + Send, reading: &mut Reading) -> Result<()
 
 /// Gives `take` each page until it returns false.
 fn split(source: impl Read, take: impl Fn(Page) -> bool) -> Result<()> {
-    let mut source = DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(source);
+    let mut source = wiretap_text::decode(source);
     let (mut rest, mut first_line) = (Vec::new(), 1);
     loop {
         ensure!(rest.len() <= LONGEST_LINE, "line {first_line} is longer than {LONGEST_LINE} bytes");
@@ -92,6 +91,7 @@ impl Line {
         let last_bar = first_bar + 1 + bar(text.get(first_bar + 1..).unwrap_or_default());
         ensure!(first_bar > start && last_bar < end, SHAPE);
         let Some(location) = location(&text[last_bar + 1..end]) else {
+            ensure!(!text[start..end].contains(&b'\r'), "it ends in a lone CR; lines must end in LF or CRLF");
             bail!("the location is not a 32-bit decimal number");
         };
         let Some((operation, skipped)) = operation(&text[first_bar + 1..last_bar])? else { return Ok(None) };

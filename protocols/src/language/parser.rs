@@ -5,10 +5,11 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Malformed;
-use super::term::{Action, Behaviour, END, Next, Term, TermId, Terms};
+use super::term::{Action, Behaviour, END, MAX_MOVES, Next, Term, TermId, Terms};
 
 const MAX_NESTING: usize = 1_000;
 const MAX_LENGTH: usize = 1 << 20;
+const MAX_NAME: usize = 1_000;
 
 type Result<T> = std::result::Result<T, Malformed>;
 
@@ -28,6 +29,7 @@ pub(super) fn parse(text: &str) -> Result<Parsed> {
         actions: FxHashMap::from_iter([("$EXCEPTION", Action::EXCEPTION)]),
         binders: Vec::new(),
         depth: 0,
+        moves: 0,
     };
     if text.len() > MAX_LENGTH {
         return Err(parser.fault(format!("the protocol is longer than {MAX_LENGTH} bytes")));
@@ -51,6 +53,8 @@ struct Parser<'a> {
     actions: FxHashMap<&'a str, Action>,
     binders: Vec<(&'a str, TermId)>,
     depth: usize,
+    /// A list of names repeats what follows it, so a short text can have many.
+    moves: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -125,6 +129,10 @@ impl<'a> Parser<'a> {
             }
             self.expect(";")?;
             let next = self.next()?;
+            self.moves += names.len() * next.size();
+            if self.moves > MAX_MOVES {
+                return Err(self.fault(format!("the protocol has more than {MAX_MOVES} transitions")));
+            }
             for name in names {
                 let fresh = Action(self.actions.len() as u32);
                 moves.push((*self.actions.entry(name).or_insert(fresh), next.clone()));
@@ -168,6 +176,9 @@ impl<'a> Parser<'a> {
         let token = self.token();
         if !token.starts_with(|first: char| is_in_name(first) && !first.is_numeric()) {
             return Err(self.expected(what));
+        }
+        if token.len() > MAX_NAME {
+            return Err(self.fault(format!("a name is longer than {MAX_NAME} bytes")));
         }
         self.rest = self.after_token();
         Ok(token)

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A method that a protocol names, or the entry of an exception handler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +37,11 @@ impl<T: Copy> Next<T> {
             Self::Always(only) => Some(*only),
             Self::ByResult(arms) => arms.iter().find(|(label, _)| **label == *result).map(|&(_, arm)| arm),
         }
+    }
+
+    /// How many things may follow, and at least 1.
+    pub(super) fn size(&self) -> usize {
+        if let Self::ByResult(arms) = self { arms.len().max(1) } else { 1 }
     }
 
     pub(super) fn map<U>(&self, mut convert: impl FnMut(T) -> U) -> Next<U> {
@@ -82,8 +87,8 @@ pub(super) enum Fault {
     TooLarge,
 }
 
-/// Bounds on the work that one protocol may cost: its terms' moves, and how deep they lie.
-const MAX_MOVES: usize = 2_000_000;
+/// Bounds on the work that one protocol may cost: its terms' moves, each result apart, and how deep they lie.
+pub(super) const MAX_MOVES: usize = 2_000_000;
 const MAX_DEPTH: usize = 2_000;
 
 /// The terms of one protocol. Equal terms have one id.
@@ -136,7 +141,7 @@ impl Terms {
         }
         self.behaviours.insert(term, None);
         let behaviour = Rc::new(self.derive(term, depth + 1)?);
-        self.moves += behaviour.moves.len();
+        self.moves += behaviour.moves.iter().map(|(_, next)| next.size()).sum::<usize>();
         self.behaviours.insert(term, Some(behaviour.clone()));
         Ok(behaviour)
     }
@@ -145,9 +150,9 @@ impl Terms {
         let mut whole = Behaviour { moves: Vec::new(), is_finished: true };
         let mut include =
             |terms: &mut Self, part: &Behaviour<TermId>, wrap: &dyn Fn(TermId) -> Option<Term>| {
-                let earlier = whole.moves.len();
+                let taken = FxHashSet::from_iter(whole.moves.iter().map(|&(action, _)| action));
                 for (action, next) in &part.moves {
-                    if whole.moves[..earlier].iter().all(|(taken, _)| taken != action) {
+                    if !taken.contains(action) {
                         let next = next.map(|arm| {
                             let arm = terms.resolved(arm);
                             let wrapped = wrap(arm).map_or(arm, |term| terms.add(term));

@@ -73,6 +73,22 @@ fn deep_nesting_is_refused() {
 }
 
 #[test]
+fn a_short_text_cannot_stand_for_a_huge_automaton() {
+    let listed = |count, item: fn(u32) -> String| String::from_iter((0..count).map(item));
+    let choice = |count| {
+        let (names, arms) = (listed(count, |n| format!("m{n},")), listed(count, |n| format!("R{n}:end ")));
+        format!("{{{names}m; <{arms}>}}")
+    };
+    for (protocol, problem) in [
+        (choice(30_000), "the protocol has more than 2000000 transitions"),
+        (choice(300) + &"| {a; {b; end}}".repeat(99), "the protocol is too large: the limit is 10000 states"),
+        (format!("{{{}; end}}", "m".repeat(1001)), "a name is longer than 1000 bytes"),
+    ] {
+        assert_eq!(Automaton::compile(&protocol).unwrap_err().problem, problem);
+    }
+}
+
+#[test]
 fn a_state_is_spelled_as_what_is_left() {
     let automaton = Automaton::compile("{open; rec X. {more; [{take; X}, end]}}").unwrap();
     assert_eq!(automaton.spell(2), "{take; rec X. {more; [{take; X}, end]}}");

@@ -1,7 +1,7 @@
 //! Reads a list of methods, one a line, as a static analysis writes it.
 
-use std::fs;
-use std::io::{self, ErrorKind};
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
@@ -10,11 +10,12 @@ use crate::folder::about;
 
 /// The methods in the file at `path`, spelled as in `reachable.txt`.
 pub fn read_method_list(path: &Path) -> io::Result<FxHashSet<String>> {
-    fs::read_to_string(path).and_then(|text| parse(&text)).map_err(about(path))
+    File::open(path).and_then(read).map_err(about(path))
 }
 
-fn parse(text: &str) -> io::Result<FxHashSet<String>> {
-    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')).map(str::trim);
+fn read(source: impl Read) -> io::Result<FxHashSet<String>> {
+    let text = io::read_to_string(wiretap_text::decode(source))?;
+    let lines = wiretap_text::lines(&text).map(str::trim);
     let method = |(number, line): (usize, &str)| {
         let fault = || format!("line {number}: {line:.80} is not a method, spelled as in a/B.<init>:(I)V");
         method_in(line).ok_or_else(|| io::Error::new(ErrorKind::InvalidData, fault()))
@@ -35,6 +36,10 @@ mod tests {
 
     use super::*;
 
+    fn parse(text: &str) -> io::Result<FxHashSet<String>> {
+        read(text.as_bytes())
+    }
+
     #[test]
     fn a_list_reads_alike_however_it_was_saved() {
         let clean = parse("a/B.<init>:(I)V\na/B.f:()V\n").unwrap();
@@ -42,6 +47,8 @@ mod tests {
         for text in ["\u{feff}a/B.\"<init>\":(I)V\r\n\r\n a.B.f:()V \r\n", "a/B.<init>:(I)V\ra/B.f:()V"] {
             assert_eq!(parse(text).unwrap(), clean, "{text:?}");
         }
+        let utf16 = "\u{feff}a/B.<init>:(I)V\r\na/B.f:()V".encode_utf16().flat_map(u16::to_le_bytes);
+        assert_eq!(read(&Vec::from_iter(utf16)[..]).unwrap(), clean);
     }
 
     #[test]

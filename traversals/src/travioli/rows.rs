@@ -8,7 +8,6 @@ use crate::Location;
 
 const CHUNK: u64 = 1 << 18;
 const LONGEST_ROW: usize = 1 << 20;
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// The id of an object or a frame. As a value, 0 is anything that is no object.
 pub type Object = u32;
@@ -48,22 +47,30 @@ pub enum Row {
 
 /// Gives `visit` each row and its line number, and `progress` the count of bytes so far.
 pub fn read(
-    mut file: impl Read,
+    file: impl Read,
     mut progress: impl FnMut(u64),
     mut visit: impl FnMut(u64, Row) -> Result<()>,
 ) -> Result<()> {
+    let mut file = wiretap_text::decode(file);
     let (mut buffer, mut number, mut bytes) = (Vec::new(), 0, 0);
+    let (mut has_rows, mut first_other) = (false, None);
     loop {
         let fresh = file.by_ref().take(CHUNK).read_to_end(&mut buffer)?;
         if fresh == 0 {
             buffer.push(b'\n');
         }
-        let mut start =
-            if bytes == 0 && buffer.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+        let mut start = 0;
         for end in memchr::memchr_iter(b'\n', &buffer) {
             number += 1;
             let line = buffer[start..end].trim_ascii();
             if let [letter @ (b'R' | b'W' | b'D' | b'G' | b'P' | b'C' | b'E'), b',', fields @ ..] = line {
+                if !has_rows {
+                    ensure!(
+                        !line.contains(&b'\r'),
+                        "line {number} ends in a lone CR; lines must end in LF or CRLF"
+                    );
+                    has_rows = true;
+                }
                 let Some(row) = Fields(fields).row(*letter) else {
                     bail!("line {number}: a field is missing, or is no 32-bit number");
                 };
@@ -72,11 +79,16 @@ pub fn read(
                 }
             } else {
                 ensure!(!line.contains(&0), "line {number} is not UTF-8 text");
+                first_other =
+                    first_other.or((!matches!(line, [] | [b'A'..=b'Z', b',', ..])).then_some(number));
             }
             start = end + 1;
         }
         if fresh == 0 {
-            return Ok(());
+            let Some(number) = first_other.filter(|_| !has_rows) else { return Ok(()) };
+            bail!(
+                "line {number} is no row such as R,1,9,3,-1,5,O, with commas and no quotes, nor is any other"
+            );
         }
         buffer.drain(..start);
         ensure!(buffer.len() <= LONGEST_ROW, "line {} is longer than {LONGEST_ROW} bytes", number + 1);
@@ -160,6 +172,15 @@ mod tests {
             rows("\u{feff}C,-1,-1,1,9,3,5 \r\n\r\nX,1\nG,1,17,7,9,-2,11,O\r\nE,1,25,1.5,P"),
             Ok(plain)
         );
+    }
+
+    #[test]
+    fn a_table_in_another_form_is_not_taken_for_an_empty_one() {
+        for text in ["\nE;1;25;1.5;P\n", "\nE\t1\t25\t1.5\tP\n", "\n\"E\",\"1\",\"25\",\"1.5\",\"P\"\n"] {
+            assert!(rows(text).unwrap_err().starts_with("line 2 is no row such as"), "{text}");
+        }
+        let error = rows("C,-1,-1,1,9,3,5,\rE,1,25,1.5,P\r").unwrap_err();
+        assert_eq!(error, "line 1 ends in a lone CR; lines must end in LF or CRLF");
     }
 
     #[test]

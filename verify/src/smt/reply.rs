@@ -86,6 +86,9 @@ impl<'a> Reply<'a> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
     #[test]
@@ -107,6 +110,20 @@ mod tests {
     fn unbalanced_and_bottomless_replies_are_refused() {
         for text in ["", "(a", "a)", &("(".repeat(999) + &")".repeat(999))] {
             assert_eq!(Reply::parse(text), None);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..Default::default() })]
+
+        #[test]
+        fn a_value_that_is_read_has_the_sort_that_was_asked_for(
+            text in r"(\((fp|_|-)?)?( ?(#x[0-9a-f]{0,40}|#b[01]{0,70}|(bv|-)?[0-9]{1,45}|[-+](zero|oo)|NaN|true|#?é|\(|\))){0,3}\)?",
+        ) {
+            for sort in [Sort::Bool, Sort::Int, Sort::Bits(1), Sort::Bits(64), Sort::Ref, Sort::Float, Sort::Double] {
+                let value = Reply::parse(&text).and_then(|reply| reply.value(sort));
+                prop_assert!(value.is_none_or(|value| value.sort() == sort));
+            }
         }
     }
 }
