@@ -32,12 +32,15 @@ pub fn json(value: &impl Serialize) -> String {
     Printable(serde_json::to_string(value).expect("reports have only string keys")).to_string()
 }
 
-/// `word`, in quotes if a shell would need them.
+/// `word`, in quotes if a shell would need them. What a terminal cannot show is escaped, inside `$'...'`.
 pub fn shell_word(word: impl AsRef<OsStr>) -> String {
-    let word = word.as_ref().to_string_lossy();
+    let word = word.as_ref();
+    let Some(word) = word.to_str().filter(|word| !word.contains(steers_terminal)) else {
+        return format!("$'{}'", word.as_encoded_bytes().escape_ascii());
+    };
     let is_plain = |c: char| c.is_alphanumeric() || "%+,-./:=@_".contains(c);
     if !word.is_empty() && word.chars().all(is_plain) {
-        word.into_owned()
+        word.into()
     } else {
         format!("'{}'", word.replace('\'', r"'\''"))
     }
@@ -64,5 +67,7 @@ mod tests {
     #[test]
     fn shell_words_are_quoted_only_at_need() {
         assert_eq!(["-Da=b/c", "", "it's $x"].map(shell_word), ["-Da=b/c", "''", r"'it'\''s $x'"]);
+        let latin_1 = <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9's");
+        assert_eq!([latin_1, "a\nb".as_ref()].map(shell_word), [r"$'caf\xe9\'s'", r"$'a\nb'"]);
     }
 }

@@ -17,6 +17,7 @@ pub enum Errand {
         /// Where to look.
         traps: Vec<Trap>,
         /// Where to write.
+        #[serde(with = "crate::format::header")]
         file: PathBuf,
     },
     /// Records a new history, which leaves the old one's schedule in order to reach a race or a deadlock.

@@ -6,6 +6,7 @@ mod forks;
 mod launching;
 mod original_files;
 mod other_agents;
+mod paths;
 mod places;
 mod refusals;
 

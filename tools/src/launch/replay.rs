@@ -82,8 +82,9 @@ impl Replay {
         let flags: Vec<_> = [agent.into_flag()].into_iter().chain(changes.debugger.map(Into::into)).collect();
         let mut variables = environment(launch, &notes);
         let arguments = load_agent(header, &flags, &mut variables);
+        let mut redirection = None;
         if header.inputs == InputScope::Served {
-            preload(&flags[0], &mut variables)?;
+            redirection = preload(&flags[0], &mut variables)?;
             variables.insert(PRELOAD_VARIABLE.into(), file.into());
         }
 
@@ -92,6 +93,7 @@ impl Replay {
         let settings = settings
             .filter_map(|name| Some(format!("{name}={}", shell_word(variables.get(OsStr::new(name))?))));
         let words = settings.chain([shell_word(&executable)]).chain(arguments.iter().map(shell_word));
+        let words = words.chain(redirection);
         let shown = format!("cd {} && {}", shell_word(&directory), words.collect::<Vec<_>>().join(" "));
 
         let mut command = Command::new(executable);
@@ -178,14 +180,16 @@ fn load_agent(header: &Header, flags: &[OsString], variables: &mut Variables) ->
 }
 
 /// Has the linker load the agent of this flag first, so that the launcher too gets its files from the history.
-fn preload(flag: &OsStr, variables: &mut Variables) -> Result<()> {
+/// Returns the redirection that a shell needs to do the same.
+fn preload(flag: &OsStr, variables: &mut Variables) -> Result<Option<String>> {
     let path = flag.as_bytes().splitn(2, |&byte| byte == b':').last().unwrap_or_default();
     let path = path.split(|&byte| byte == b'=').next().unwrap_or_default();
-    let mut libraries = OsStr::from_bytes(path).to_owned();
+    let (mut libraries, mut redirection) = (OsStr::from_bytes(path).to_owned(), None);
     // These separate the variable's entries. The descriptor stays open for the JVM to inherit.
     if path.iter().any(|byte| b" :".contains(byte)) {
         let file = File::open(&libraries)?;
         rustix::io::fcntl_setfd(&file, rustix::io::FdFlags::empty())?;
+        redirection = Some(format!("{}<{}", file.as_raw_fd(), shell_word(&libraries)));
         libraries = format!("/proc/self/fd/{}", file.as_raw_fd()).into();
         std::mem::forget(file);
     }
@@ -193,7 +197,7 @@ fn preload(flag: &OsStr, variables: &mut Variables) -> Result<()> {
         libraries.extend([OsStr::new(":"), others]);
     }
     variables.insert(PRELOAD.into(), libraries);
-    Ok(())
+    Ok(redirection)
 }
 
 fn warnings(history: &History, notes: &[Note]) -> Vec<String> {

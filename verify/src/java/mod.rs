@@ -96,6 +96,9 @@ fn scratch_folder() -> Result<TempDir, Error> {
 }
 
 impl Bytecode {
+    /// The variable that `javac` and replays get. In the C locale, a JVM opens no path that is not ASCII.
+    pub const LOCALE: (&str, &str) = ("LC_ALL", "C.UTF-8");
+
     /// Opens the classes on a class path, and those of the JDK in `JAVA_HOME` or on the `PATH`.
     pub fn open(class_path: &OsStr, entry: Entry, property: Property) -> Result<Self, Error> {
         Self::link(class_path.into(), entry, property, scratch_folder()?)
@@ -121,7 +124,7 @@ impl Bytecode {
         let classes = scratch.path().join("classes");
         replay::install_shim(&classes)?;
         let mut command = Command::new(&javac);
-        command.args([
+        command.envs([Self::LOCALE]).args([
             "-J-XX:TieredStopAtLevel=1",
             "-J-XX:+UseSerialGC",
             "-g",

@@ -95,6 +95,7 @@ impl Bytecode {
         let mut command = Command::new(&words[0]);
         command.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]).args(&words[1..]);
         command
+            .envs([Self::LOCALE])
             .env_remove("JAVA_TOOL_OPTIONS")
             .stdin(Stdio::null())
             .stdout(Stdio::null())

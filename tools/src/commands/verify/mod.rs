@@ -13,7 +13,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use wiretap_tools::printable::{self, Printable};
-use wiretap_verify::{Counterexample, Options, Target, Verdict};
+use wiretap_verify::{Bytecode, Counterexample, Options, Target, Verdict};
 
 use super::Status;
 use super::record::seconds;
@@ -208,7 +208,11 @@ impl Verify {
         if let Some(folder) = &self.history {
             let mut record = Command::new(env::current_exe()?);
             record.args(["record", "--out"]).arg(folder).arg("--").args(bytecode.replay_command(run)?);
-            let output = record.stdin(Stdio::null()).output().context("cannot start the recording")?;
+            let output = record
+                .envs([Bytecode::LOCALE])
+                .stdin(Stdio::null())
+                .output()
+                .context("cannot start the recording")?;
             if output.status.code() != Some(1) {
                 bail!("cannot record the counterexample: {}", String::from_utf8_lossy(&output.stderr).trim());
             }
