@@ -6,8 +6,8 @@ use wiretap_tools::debug::{self, StopAt};
 use wiretap_tools::launch::{Agent, Changes, Replay, find_library};
 use wiretap_tools::query::Moment;
 
-use crate::console;
 use crate::expansion::{Expander, NotRecorded, Request};
+use crate::{console, source};
 
 /// A recording and its events.
 pub struct Question {
@@ -17,9 +17,10 @@ pub struct Question {
 }
 
 impl Question {
-    /// Gets every kind of event that counts towards a position.
+    /// Gets every kind of event that counts towards a position. A cut is told first, as it may be why the question fails.
     pub fn about(recording: History, expander: Expander) -> Result<Question> {
         require_positions(&recording)?;
+        source::warn_if_cut(&recording);
         Ok(Question {
             events: expander.events(&recording, &Request::of(Kinds::HISTORY))?,
             recording,

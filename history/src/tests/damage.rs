@@ -8,6 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::run::{Run, Scratch, blocks, blocks_of};
+use super::stored::FULL;
 use super::strategies::{self, seeded};
 use crate::bulk::{Columns, STRETCH, Stretch};
 use crate::format::block::{BlockType, Head, Packed};
@@ -35,8 +36,13 @@ fn assert_flips_are_found(scratch: &Scratch, bits: impl Iterator<Item = usize>) 
 
 #[test]
 fn a_flip_in_any_byte_is_found() {
-    let scratch = Run::sample().finished(40);
-    assert_flips_are_found(&scratch, (0..scratch.bytes().len()).map(|byte| byte * 8 + byte % 7));
+    assert_flips_are_found(&Scratch::holding(FULL), (0..FULL.len()).map(|byte| byte * 8 + byte % 8));
+}
+
+#[test]
+#[ignore = "takes eight times as long"]
+fn a_flip_of_any_bit_is_found() {
+    assert_flips_are_found(&Scratch::holding(FULL), 0..FULL.len() * 8);
 }
 
 proptest! {

@@ -1,4 +1,4 @@
-//! Histories from earlier and later releases.
+//! Histories from later releases.
 
 use super::run::{ENDING, Run, Scratch, blocks, header};
 use crate::format::block::{BlockType, Head, Packed};
@@ -29,22 +29,6 @@ fn json() -> String {
 fn assert_unknown(scratch: &Scratch, feature: &str) {
     let problem = scratch.read().unwrap_err().problem;
     assert_eq!(problem.to_string(), format!("holds an unknown {feature}, and needs a newer Wiretap"));
-}
-
-/// The stored file stands for every history that users keep. Once released, it is never written again.
-#[test]
-fn version_1_stays_readable() {
-    let scratch = Scratch::holding(include_bytes!("version-1.hist"));
-    let history = scratch.open().unwrap();
-    assert_eq!((history.header(), history.ending()), (&header(), Some(ENDING)));
-    assert_eq!(Run::read(&history).unwrap(), Run::sample());
-}
-
-#[test]
-#[ignore = "rewrites the stored sample"]
-fn write_version_1() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/src/tests/version-1.hist");
-    std::fs::write(path, Run::sample().finished(80).bytes()).unwrap();
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod evolution;
 mod round_trip;
 mod run;
 mod seeking;
+mod stored;
 mod strategies;
 
 pub use strategies::seeded;

@@ -27,7 +27,7 @@ pub struct Run {
 
 impl Run {
     /// Writes everything but the ending, with `block_len` events in a block.
-    pub fn write(&self, writer: &Writer, journals: &mut Journals, block_len: usize) {
+    pub fn write(&self, writer: &Writer, journals: &mut Journals, block_len: usize) -> EventWriter {
         writer.write_classes(&self.classes).unwrap();
         self.schedule.iter().for_each(|hand_over| journals.schedule.push(hand_over).unwrap());
         let (mut events, names) = (writer.events(), self.names());
@@ -39,6 +39,7 @@ impl Run {
             journals.inputs.push(&Input { source: *source, value: *value, bytes }).unwrap();
         }
         self.notes.iter().for_each(|note| journals.notes.push(note).unwrap());
+        events
     }
 
     pub fn finished(&self, block_len: usize) -> Scratch {

@@ -22,7 +22,7 @@ use sink::Sink;
 
 /// The size of each journal's payload.
 const JOURNAL_SIZE: usize = 16 << 10;
-const KEPT_JOURNAL_SIZE: usize = 32 << 10;
+const KEPT_JOURNAL_SIZE: usize = if cfg!(test) { 64 } else { 32 << 10 };
 /// A block of classes ends with the class that takes it past this size.
 const CLASS_BLOCK_SIZE: usize = 256 << 10;
 

@@ -50,8 +50,10 @@ pub fn run(Arguments { source, from, to, criteria, json, expander, flags }: Argu
             let events = expander.events(&recording, &Request::as_recorded())?;
             let question = Question { recording, events, expander };
             let style = if json { Style::Json } else { Style::Text };
-            parse_own(&question.events, range(&question, from, to)?, &criteria, style)?;
+            let listed = range(&question, from, to)
+                .and_then(|range| parse_own(&question.events, range, &criteria, style));
             source::warn_if_cut(&question.recording);
+            listed?;
         }
         AnyHistory::Original(reader) => {
             let is_unfiltered = from.is_none() && to.is_none() && criteria == Criteria::default();

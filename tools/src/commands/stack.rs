@@ -6,7 +6,7 @@ use super::Status;
 use crate::console;
 use crate::expansion::Expander;
 use crate::question::Question;
-use crate::source::{self, Source};
+use crate::source::Source;
 
 /// Show every thread's stack and locks at one moment
 #[derive(clap::Args)]
@@ -28,6 +28,5 @@ pub fn run(Arguments { source, at, json, expander }: Arguments) -> Result<Status
     let question = Question::about(source.open()?, expander)?;
     let stacks = Stacks::at(question.moment(at)?, &question.events, &question.events.names()?)?;
     console::report(&stacks, json)?;
-    source::warn_if_cut(&question.recording);
     Ok(Status::Clean)
 }

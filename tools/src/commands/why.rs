@@ -13,7 +13,7 @@ use super::{Status, parse};
 use crate::console;
 use crate::expansion::Expander;
 use crate::question::Question;
-use crate::source::{self, Source};
+use crate::source::Source;
 
 /// List the writes that led to a field's value, latest first
 #[derive(clap::Args)]
@@ -68,7 +68,6 @@ pub fn run(Arguments { source, field, object, at, limit, all, json, expander }: 
     if let Some(gap) = gap_in(&choice, &notes) {
         console::tell(format_args!("{field} may have writes that left no event: {gap}"));
     }
-    source::warn_if_cut(&question.recording);
     Ok(Status::Clean)
 }
 

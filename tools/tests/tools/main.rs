@@ -1,5 +1,6 @@
 //! Tests of the library and the command on histories made by hand. None needs a JVM.
 
+mod damage;
 mod digest;
 mod exporting;
 mod help;
