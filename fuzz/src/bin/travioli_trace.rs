@@ -2,19 +2,15 @@
 
 #![no_main]
 
-use std::fs;
-
-use libfuzzer_sys::fuzz_target;
+use wiretap_fuzz::{file, fuzz_target};
 use wiretap_traversals::travioli::{Options, Trace, analyse};
 
 fuzz_target!(|bytes: &[u8]| {
-    let folder = tempfile::tempdir().unwrap();
-    let trace = Trace::in_folder(folder.path());
-    for (path, content) in
-        [(&trace.events, bytes), (&trace.strings, br#"["a", "0"]"#), (&trace.source_map, b"{}")]
-    {
-        fs::write(path, content).unwrap();
-    }
+    let trace = Trace {
+        events: file("trace.csv", bytes),
+        strings: file("strings.json", format!("{:?}", ["a", "0", "b"].repeat(20)).as_bytes()),
+        source_map: file("smap.json", b"{}"),
+    };
     let contexts =
         |buffer| analyse(&trace, &Options { buffer, ..Options::default() }, drop).ok().map(|it| it.contexts);
     assert_eq!(contexts(2), contexts(1 << 20));

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use libfuzzer_sys::fuzz_target;
+use wiretap_fuzz::fuzz_target;
 use wiretap_predict::formats::{RapidFormat, RapidRun};
 use wiretap_predict::report::{Prediction, Report};
 use wiretap_predict::{Limits, Prover, deadlocks, races};

@@ -5,7 +5,7 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use libfuzzer_sys::fuzz_target;
+use wiretap_fuzz::fuzz_target;
 use wiretap_history::original::Reader;
 
 fuzz_target!(|bytes: &[u8]| {

@@ -2,9 +2,9 @@
 
 #![no_main]
 
-use libfuzzer_sys::fuzz_target;
 use wiretap_bytecode::op::{ACONST_NULL, NOP};
 use wiretap_bytecode::{ClassFile, Construction, Rewriter, Splice, decode_utf8};
+use wiretap_fuzz::fuzz_target;
 
 /// Each method may grow by up to 64 KB, so only the first few are tried.
 const MAX_METHODS: usize = 16;

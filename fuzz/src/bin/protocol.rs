@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use libfuzzer_sys::fuzz_target;
+use wiretap_fuzz::fuzz_target;
 use wiretap_protocols::Automaton;
 
 fuzz_target!(|text: &str| {

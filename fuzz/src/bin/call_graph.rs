@@ -1,0 +1,8 @@
+//! Any bytes give a call graph or an error.
+
+#![no_main]
+
+use wiretap_datasets::graph::Graph;
+use wiretap_fuzz::{file, fuzz_target};
+
+fuzz_target!(|bytes: &[u8]| _ = Graph::read(&file("graph", bytes)));
