@@ -7,17 +7,22 @@ use wiretap_tests::{Jdk, Outcome, Run, Sandbox, files_under, repository};
 
 use crate::{histories, info, outcomes, printed_replay};
 
-const MAVEN: [&str; 5] =
+pub const MAVEN: [&str; 5] =
     ["mvn", "--offline", "--batch-mode", "-Dmaven.repo.local=/usr/share/maven-repo", "test"];
 
-/// Records a build of the project in `tests/projects/shop`, one of whose tests fails.
-fn record_build(command: &[&str]) -> Result<(Sandbox<'static>, Outcome)> {
+/// A copy of the project in `tests/projects/shop`, one of whose tests fails.
+pub fn shop() -> Result<Sandbox<'static>> {
     let (sandbox, project) = (Sandbox::new(Jdk::primary())?, repository().join("tests/projects/shop"));
     for file in files_under(&project)? {
         let copy = sandbox.path(file.strip_prefix(&project)?);
         fs::create_dir_all(copy.parent().context("a file has a folder")?)?;
         fs::copy(file, copy)?;
     }
+    Ok(sandbox)
+}
+
+fn record_build(command: &[&str]) -> Result<(Sandbox<'static>, Outcome)> {
+    let sandbox = shop()?;
     let mut record = sandbox.tools(&["record", "--out", "it's here", "--"]);
     let outcome =
         record.args(command).env("GRADLE_USER_HOME", sandbox.path("gradle")).run()?.with_status(1)?;

@@ -1,6 +1,7 @@
 //! Tests as CI runs them: under build tools and test frameworks, repeatedly, and with a time limit.
 
 mod build_tools;
+mod manual;
 mod marks;
 mod repeating;
 mod stopping;
