@@ -4,6 +4,32 @@ use std::iter;
 
 use crate::{Error, Result};
 
+/// The descriptor and the keyword of each type that is no reference.
+pub const PRIMITIVES: [(&str, &str); 9] = [
+    ("Z", "boolean"),
+    ("B", "byte"),
+    ("C", "char"),
+    ("S", "short"),
+    ("I", "int"),
+    ("J", "long"),
+    ("F", "float"),
+    ("D", "double"),
+    ("V", "void"),
+];
+
+/// A field descriptor as Java spells it, such as `a.B$C[]`.
+pub fn java_type(descriptor: &str) -> String {
+    let element = descriptor.trim_start_matches('[');
+    let keyword = PRIMITIVES.iter().find(|(letter, _)| *letter == element).map(|&(_, keyword)| keyword);
+    let name = keyword.or_else(|| element.strip_prefix('L')?.strip_suffix(';')).unwrap_or(element);
+    name.replace('/', ".") + &"[]".repeat(descriptor.len() - element.len())
+}
+
+/// The same for a class's internal name, which for an array is a descriptor.
+pub fn java_class(class: &str) -> String {
+    if class.starts_with('[') { java_type(class) } else { class.replace('/', ".") }
+}
+
 /// How many stack or local slots a value of this type takes: none for `V`.
 #[inline]
 pub fn slots(field: &[u8]) -> usize {

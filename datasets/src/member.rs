@@ -1,16 +1,6 @@
 //! Methods and types as the JVM spells them, `a/B.f:(I)V`, and as Soot does, `<a.B: void f(int)>`.
 
-const PRIMITIVES: [(&str, &str); 9] = [
-    ("Z", "boolean"),
-    ("B", "byte"),
-    ("C", "char"),
-    ("S", "short"),
-    ("I", "int"),
-    ("J", "long"),
-    ("F", "float"),
-    ("D", "double"),
-    ("V", "void"),
-];
+use wiretap_bytecode::descriptor::{PRIMITIVES, java_class, java_type};
 
 /// A method whose types are descriptors.
 #[derive(Debug, PartialEq)]
@@ -49,11 +39,6 @@ impl<'a> Method<'a> {
 /// The class of a method or field. Only the dot that ends it is a dot.
 pub fn class_of(member: &str) -> &str {
     member.split_once('.').map_or(member, |(class, _)| class)
-}
-
-/// A class as Java source spells it. An array's is given as a descriptor.
-pub fn java_class(class: &str) -> String {
-    if class.starts_with('[') { java_type(class) } else { class.replace('/', ".") }
 }
 
 /// The descriptor of a class.
@@ -96,13 +81,6 @@ fn take_type<'a>(text: &mut &'a str) -> Option<&'a str> {
     let (taken, rest) = text.split_at(text.len() - element.len() + length);
     *text = rest;
     Some(taken)
-}
-
-fn java_type(descriptor: &str) -> String {
-    let element = descriptor.trim_start_matches('[');
-    let primitive = PRIMITIVES.iter().find(|(letter, _)| *letter == element);
-    let name = primitive.map_or_else(|| class_in(element).replace('/', "."), |(_, name)| (*name).into());
-    name + &"[]".repeat(descriptor.len() - element.len())
 }
 
 fn from_java_type(name: &str) -> String {

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fmt::{self, Write};
+use std::path::Path;
 
 use serde::Serialize;
 
@@ -46,6 +47,21 @@ pub fn shell_word(word: impl AsRef<OsStr>) -> String {
     }
 }
 
+/// The same for a path, in a form that no command takes for an option.
+pub fn shell_path(path: impl AsRef<Path>) -> String {
+    let is_like_option = path.as_ref().as_os_str().as_encoded_bytes().starts_with(b"-");
+    shell_word(Path::new(if is_like_option { "." } else { "" }).join(path))
+}
+
+/// Such as `no runs`, `1 run` or `2 runs`.
+pub fn counted(count: u64, noun: &str) -> String {
+    match count {
+        0 => format!("no {noun}s"),
+        1 => format!("1 {noun}"),
+        _ => format!("{count} {noun}s"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -69,5 +85,6 @@ mod tests {
         assert_eq!(["-Da=b/c", "", "it's $x"].map(shell_word), ["-Da=b/c", "''", r"'it'\''s $x'"]);
         let latin_1 = <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9's");
         assert_eq!([latin_1, "a\nb".as_ref()].map(shell_word), [r"$'caf\xe9\'s'", r"$'a\nb'"]);
+        assert_eq!(["-a/b", "a b"].map(shell_path), ["./-a/b", "'a b'"]);
     }
 }

@@ -11,6 +11,27 @@ use crate::format::header as stored;
 /// The variables through which every JVM of a build or a shell gets the same options.
 pub const OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
 
+/// Whether the launcher takes the argument after `option` for its value.
+pub fn takes_a_value(option: &OsStr) -> bool {
+    const OPTIONS: [&str; 14] = [
+        "-cp",
+        "-classpath",
+        "--class-path",
+        "-p",
+        "--module-path",
+        "--upgrade-module-path",
+        "--add-modules",
+        "--limit-modules",
+        "--add-exports",
+        "--add-opens",
+        "--add-reads",
+        "--patch-module",
+        "--enable-native-access",
+        "--source",
+    ];
+    OPTIONS.iter().any(|known| option == *known)
+}
+
 /// Names the history to an agent that is preloaded into the launcher of a replay.
 pub const PRELOAD_VARIABLE: &str = "WIRETAP_REPLAYS";
 

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::Survey;
+use wiretap_bytecode::access::ABSTRACT;
+use wiretap_bytecode::descriptor::{Signature, java_type};
 
-const ABSTRACT: u16 = 0x0400;
+use crate::Survey;
 
 /// A class's methods by `name:descriptor`, with how often each was entered.
 pub type Methods = BTreeMap<String, u64>;
@@ -61,20 +62,12 @@ impl Coverage {
 
 /// `f:(I[La/B;)V` as `f(int, B[])`.
 pub fn signature(member: &str) -> String {
-    let Some((name, descriptor)) = member.rsplit_once(":(") else { return member.into() };
-    let (mut rest, mut parameters) = (descriptor, Vec::new());
-    loop {
-        let element = rest.trim_start_matches('[');
-        let dimensions = "[]".repeat(rest.len() - element.len());
-        let primitive = ["boolean", "byte", "char", "short", "int", "long", "float", "double"];
-        let primitive =
-            "ZBCSIJFD".chars().zip(primitive).find_map(|(code, it)| Some((it, element.strip_prefix(code)?)));
-        let Some((of_type, after)) = primitive.or_else(|| element.strip_prefix('L')?.split_once(';')) else {
-            return format!("{name}({})", parameters.join(", "));
-        };
-        parameters.push(format!("{}{dimensions}", of_type.rsplit('/').next().unwrap_or(of_type)));
-        rest = after;
-    }
+    let parts =
+        member.rfind(":(").map(|colon| (&member[..colon], Signature::parse(&member.as_bytes()[colon + 1..])));
+    let Some((name, Ok(signature))) = parts else { return member.into() };
+    let simple =
+        |parameter| java_type(&String::from_utf8_lossy(parameter)).rsplit('.').take(1).collect::<String>();
+    format!("{name}({})", signature.parameters().map(simple).collect::<Vec<_>>().join(", "))
 }
 
 #[cfg(test)]
@@ -84,7 +77,7 @@ mod tests {
     #[test]
     fn signatures_read_as_in_java() {
         let members = ["f:(I[[La/B$C;[JLD;)La/E;", "<init>:()V", "odd", "cut:(La"];
-        assert_eq!(members.map(signature), ["f(int, B$C[][], long[], D)", "<init>()", "odd", "cut()"]);
+        assert_eq!(members.map(signature), ["f(int, B$C[][], long[], D)", "<init>()", "odd", "cut:(La"]);
     }
 
     #[test]

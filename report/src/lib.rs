@@ -3,20 +3,19 @@
 mod coverage;
 mod deadlock;
 mod finding;
-pub mod frames;
-mod naming;
 mod page;
 pub mod perfetto;
+mod program;
 mod state;
 mod survey;
 mod timeline;
 mod trouble;
 
-use naming::program_name;
+use program::program_name;
+use wiretap_findings::{ThreadNames, frames};
 
 pub use coverage::Coverage;
 pub use finding::{Analysis, Finding, Outcome, Step};
-pub use naming::ThreadNames;
 pub use page::{Lack, Page, Rendered};
 pub use state::State;
 pub use survey::Survey;

@@ -1,7 +1,9 @@
 //! Results go to stdout; messages and progress go to stderr.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::os::fd::AsFd;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -20,6 +22,11 @@ pub fn print(text: &str) -> io::Result<()> {
         .or_else(|error| if is_reader_gone(&error) { Ok(()) } else { Err(error) })
 }
 
+/// For results of many lines.
+pub fn buffered_stdout() -> BufWriter<StdoutLock<'static>> {
+    BufWriter::with_capacity(1 << 16, io::stdout().lock())
+}
+
 /// Whether a write failed only because the pipe's reader, such as `head`, has had enough.
 pub fn is_reader_gone(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
@@ -34,6 +41,15 @@ pub fn tell(message: impl Display) {
 /// A bar that is drawn only if stderr is a terminal, and erased when it is dropped.
 pub fn progress(events: u64) -> ProgressBar {
     bar(events, "{wide_bar} {percent}% of {human_len} events, {eta} left")
+}
+
+/// The same while lines are printed. Unless those go to a file they may reach the terminal, where a bar would garble them.
+pub fn listing_progress(events: u64) -> ProgressBar {
+    let stdout = io::stdout().as_fd().try_clone_to_owned().map(File::from);
+    match stdout.and_then(|file| file.metadata()).is_ok_and(|metadata| metadata.is_file()) {
+        true => progress(events),
+        false => ProgressBar::hidden(),
+    }
 }
 
 /// The same for a file of this size.

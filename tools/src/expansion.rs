@@ -8,14 +8,13 @@ use std::{error, fmt};
 
 use anyhow::{Result, bail};
 use wiretap_history::{History, InputScope, Threads};
-use wiretap_tools::launch::{Agent, Changes, Expansion, GAVE_UP, Replay, find_library, run_quietly};
+use wiretap_tools::launch::{Agent, CUT, Changes, DEADLOCKED, Expansion, GAVE_UP, Replay, run_quietly};
 
 pub use self::request::Request;
 use self::shelf::Shelf;
 use crate::console::{self, tell};
 
-/// How a replay exits at the end of a cut history, and at a deadlock.
-const EARLY_ENDS: [i32; 2] = [123, 124];
+const EARLY_ENDS: [i32; 2] = [CUT, DEADLOCKED];
 /// Starts what the agent says when its results lack something, as on a full disk.
 const CANNOT_WRITE: &str = "cannot write, so ";
 
@@ -69,7 +68,7 @@ impl Expander {
         }
 
         let draft = shelf.draft(request)?;
-        let mut agent = Agent::new(&find_library()?)?;
+        let mut agent = Agent::find()?;
         request.options().for_each(|(key, value)| agent.set(key, value));
         let path = history.path().display();
         match draft.destination() {

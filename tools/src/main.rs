@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod destination;
 mod expansion;
 mod exploring;
 mod prediction;
@@ -15,11 +16,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{
-    Status, agent_path, check, collect, count, diff, export, info, lockset, merge, parse, record, replay,
-    size,
-};
-use commands::{completions, man, report, stack, why};
+use commands::*;
 
 #[derive(Parser)]
 #[command(
@@ -36,7 +33,7 @@ struct Cli {
 enum Command {
     Record(record::Arguments),
     Replay(replay::Arguments),
-    Explore(commands::explore::Arguments),
+    Explore(explore::Arguments),
     Info(info::Arguments),
     Count(count::Arguments),
     Parse(parse::Arguments),
@@ -46,19 +43,19 @@ enum Command {
     Report(report::Arguments),
     Why(why::Arguments),
     Stack(stack::Arguments),
-    Dataraces(commands::predict::Races),
-    Deadlocks(commands::predict::Deadlocks),
-    Bugs(commands::predict::Bugs),
-    Protocols(commands::protocols::Arguments),
-    Traversals(commands::traversals::Arguments),
+    Dataraces(predict::Races),
+    Deadlocks(predict::Deadlocks),
+    Bugs(predict::Bugs),
+    Protocols(protocols::Arguments),
+    Traversals(traversals::Arguments),
     Collect(collect::Arguments),
     Export(export::Arguments),
     Merge(merge::Arguments),
     Diff(diff::Arguments),
-    Verify(commands::verify::Arguments),
-    PrintCfg(commands::verify::GraphArguments),
-    Bench(commands::verify::BenchArguments),
-    Jip(commands::verify::JipArguments),
+    Verify(verify::Arguments),
+    PrintCfg(verify::GraphArguments),
+    Bench(verify::BenchArguments),
+    Jip(verify::JipArguments),
     Completions(completions::Arguments),
     Man(man::Arguments),
     AgentPath(agent_path::Arguments),
@@ -80,7 +77,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Record(arguments) => record::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),
-        Command::Explore(arguments) => commands::explore::run(arguments),
+        Command::Explore(arguments) => explore::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Count(arguments) => count::run(arguments),
         Command::Parse(arguments) => parse::run(arguments),
@@ -90,19 +87,19 @@ fn main() -> ExitCode {
         Command::Report(arguments) => report::run(arguments),
         Command::Why(arguments) => why::run(arguments),
         Command::Stack(arguments) => stack::run(arguments),
-        Command::Dataraces(arguments) => commands::predict::races(arguments),
-        Command::Deadlocks(arguments) => commands::predict::deadlocks(arguments),
-        Command::Bugs(arguments) => commands::predict::bugs(arguments),
-        Command::Protocols(arguments) => commands::protocols::run(arguments),
-        Command::Traversals(arguments) => commands::traversals::run(arguments),
+        Command::Dataraces(arguments) => predict::races(arguments),
+        Command::Deadlocks(arguments) => predict::deadlocks(arguments),
+        Command::Bugs(arguments) => predict::bugs(arguments),
+        Command::Protocols(arguments) => protocols::run(arguments),
+        Command::Traversals(arguments) => traversals::run(arguments),
         Command::Collect(arguments) => collect::run(arguments),
         Command::Export(arguments) => export::run(arguments),
         Command::Merge(arguments) => merge::run(arguments),
         Command::Diff(arguments) => diff::run(arguments),
-        Command::Verify(arguments) => commands::verify::run(arguments),
-        Command::PrintCfg(arguments) => commands::verify::print_cfg(arguments),
-        Command::Bench(arguments) => commands::verify::bench(arguments),
-        Command::Jip(arguments) => commands::verify::jip(arguments),
+        Command::Verify(arguments) => verify::run(arguments),
+        Command::PrintCfg(arguments) => verify::print_cfg(arguments),
+        Command::Bench(arguments) => verify::bench(arguments),
+        Command::Jip(arguments) => verify::jip(arguments),
         Command::Completions(arguments) => completions::run(arguments, Cli::command()),
         Command::Man(arguments) => man::run(arguments, Cli::command()),
         Command::AgentPath(arguments) => agent_path::run(arguments),
@@ -113,7 +110,7 @@ fn main() -> ExitCode {
         Err(error) if error.downcast_ref().is_some_and(console::is_reader_gone) => Status::Clean.into(),
         Err(error) => {
             console::tell(format_args!("{error:#}"));
-            commands::verify::quote(&error);
+            verify::quote(&error);
             if error.is::<expansion::NotRecorded>() { Status::Undecided } else { failure }.into()
         }
     }

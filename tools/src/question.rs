@@ -1,9 +1,11 @@
 //! What `parse`, `why` and `stack` have in common: they name moments as `replay --stop-at` does.
 
-use anyhow::{Result, bail};
-use wiretap_history::{History, Kinds, Threads};
+use std::ops::Range;
+
+use anyhow::{Result, bail, ensure};
+use wiretap_history::{History, Kinds, Position, Threads};
 use wiretap_tools::debug::{self, StopAt};
-use wiretap_tools::launch::{Agent, Changes, Replay, find_library};
+use wiretap_tools::launch::Changes;
 use wiretap_tools::query::Moment;
 
 use crate::expansion::{Expander, NotRecorded, Request};
@@ -29,16 +31,38 @@ impl Question {
     }
 
     /// The moment that `stop` names, which the run may lack.
-    pub fn locate(&self, stop: StopAt) -> Result<Moment> {
+    fn locate(&self, stop: StopAt) -> Result<Moment> {
         require_positions(&self.recording)?;
         Moment::of(stop, &self.events, || {
             self.expander.permit(&self.recording, "the places of its throws")?;
-            let mut agent = Agent::new(&find_library()?)?;
-            agent.set("debug", debug::SEARCH);
-            let mut search = Replay::prepare(&self.recording, agent, Changes::default())?;
-            console::tell("replaying once, quietly, to find the failure");
-            debug::find_failure(&mut search.command)
+            debug::find_failure(debug::prepare_search(&self.recording, Changes::default())?, |text| {
+                console::tell(text)
+            })
         })
+    }
+
+    /// The events that `--from` and `--to` include.
+    pub fn range(&self, from: Option<StopAt>, to: Option<StopAt>) -> Result<Range<Position>> {
+        let start = match from.map(|from| self.locate(from)).transpose()? {
+            Some(Moment::At(position)) => position,
+            moment => moment.map(Moment::horizon).unwrap_or_default(),
+        };
+        // An end beyond the run's is no mistake, so only what has to be looked up is.
+        let end = match to {
+            None => Moment::End,
+            Some(StopAt::Event(position)) => Moment::At(position),
+            Some(StopAt::Point(point)) => Moment::Point(point),
+            Some(to) => self.locate(to)?,
+        };
+        let end = match end {
+            Moment::Point(point) => Position { point, ordinal: u64::MAX },
+            moment => moment.horizon(),
+        };
+        if to.is_some() {
+            require_positions(&self.events)?;
+        }
+        ensure!(start < end || from.is_none(), "--from lies after --to");
+        Ok(start..end)
     }
 
     /// The moment that `--at` names, or else the end.
@@ -49,7 +73,7 @@ impl Question {
     }
 }
 
-pub fn require_positions(history: &History) -> Result<()> {
+fn require_positions(history: &History) -> Result<()> {
     if history.header().threads == Threads::Parallel {
         let path = history.path().display();
         bail!(NotRecorded(format!(

@@ -13,7 +13,8 @@ use wiretap_history::{AnyHistory, Batch, Error, Event, History, Kind, Problem, U
 
 use crate::console;
 
-const DEFAULT_FOLDER: &str = "_wiretap";
+/// Where the agent writes unless it is told otherwise.
+pub const DEFAULT_FOLDER: &str = "_wiretap";
 /// How long a pipe may stay silent before it is taken for one that a script merely left open.
 const PATIENCE_WITH_STDIN: Duration = Duration::from_secs(1);
 /// How many events pass between two lines of `--verbose`.
@@ -73,6 +74,11 @@ impl AnySource {
             None => AnyHistory::from_stream(stdin()?, Path::new("stdin"))?,
         })
     }
+}
+
+/// The folder that holds `history`.
+pub fn folder_of(history: &History) -> &Path {
+    history.path().parent().filter(|&folder| folder != "").unwrap_or(Path::new("."))
 }
 
 fn stdin() -> io::Result<File> {

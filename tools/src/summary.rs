@@ -1,6 +1,7 @@
 //! What a history says about its run, gathered without decoding an event.
 
 use std::fmt;
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -203,28 +204,9 @@ impl fmt::Display for Summary {
 
 /// Milliseconds since 1970 in the form of RFC 3339.
 fn utc_timestamp(millis: u64) -> String {
-    const DAYS_IN_400_YEARS: u64 = 146_097;
-    let (days, second) = (millis / 86_400_000, millis / 1000 % 86_400);
-    // The calendar repeats every 400 years, which keeps the loop short whatever the header claims.
-    let (mut year, mut month, mut day) = (1970 + days / DAYS_IN_400_YEARS * 400, 1, days % DAYS_IN_400_YEARS);
-    while let Some(rest) = day.checked_sub(days_in_month(year, month)) {
-        (year, month, day) = (year + month / 12, month % 12 + 1, rest);
-    }
-    format!(
-        "{year}-{month:02}-{:02}T{:02}:{:02}:{:02}Z",
-        day + 1,
-        second / 3600,
-        second / 60 % 60,
-        second % 60
-    )
-}
-
-fn days_in_month(year: u64, month: u64) -> u64 {
-    match month {
-        2 => 28 + u64::from(year.is_multiple_of(4) && !year.is_multiple_of(100) || year.is_multiple_of(400)),
-        4 | 6 | 9 | 11 => 30,
-        _ => 31,
-    }
+    // The form ends with the year 9999, whatever the header claims.
+    const LATEST: u64 = 253_402_300_799_000;
+    humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_millis(millis.min(LATEST))).to_string()
 }
 
 #[cfg(test)]
@@ -236,6 +218,6 @@ mod tests {
         assert_eq!(utc_timestamp(0), "1970-01-01T00:00:00Z");
         assert_eq!(utc_timestamp(951_868_799_999), "2000-02-29T23:59:59Z");
         assert_eq!(utc_timestamp(4_107_542_400_000), "2100-03-01T00:00:00Z");
-        assert_eq!(utc_timestamp(253_402_300_799_000), "9999-12-31T23:59:59Z");
+        assert_eq!(utc_timestamp(u64::MAX), "9999-12-31T23:59:59Z");
     }
 }

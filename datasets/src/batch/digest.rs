@@ -11,13 +11,13 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 use twox_hash::XxHash64;
+use wiretap_history::OPTION_VARIABLES;
 use wiretap_recorders::rows::ClassSource;
 
 use super::class_path;
 use crate::corpus::Program;
 use crate::run::read_table;
 
-const JVM_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
 /// How many digests are remembered, for the libraries that programs share.
 const REMEMBERED: usize = 512;
 
@@ -47,7 +47,7 @@ impl Digests {
 
     /// The digest of what is known before a run: the settings, the JDK, the class path and the declared inputs.
     pub fn of_inputs(&mut self, program: &Program, options: &[String]) -> String {
-        let variables = JVM_VARIABLES.map(|name| env::var(name).ok());
+        let variables = OPTION_VARIABLES.map(|name| env::var(name).ok());
         let settings = (env!("CARGO_PKG_VERSION"), program, options, variables, java_version(&program.java));
         let mut hasher = XxHash64::default();
         hasher.write(&serde_json::to_vec(&settings).unwrap_or_default());

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
+use wiretap_bytecode::descriptor::java_class;
 use wiretap_recorders::rows::{Fact, Holder};
 
 use super::has_call_site;
 use crate::Run;
-use crate::member::{Method, java_class};
+use crate::member::Method;
 use crate::output::Output;
 
 pub(crate) const EDGES: &str = "DynamicCallGraphEdge.facts";

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
+use wiretap_bytecode::descriptor::java_class;
 use wiretap_recorders::rows::Via;
 
 use crate::Run;
-use crate::member::{Method, java_class};
+use crate::member::Method;
 
 /// Writes a line for each class that was looked up, and each method that traced code called by reflection.
 pub fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {

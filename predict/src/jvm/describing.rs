@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
-use wiretap_findings::Frame;
+use wiretap_findings::{Frame, ThreadNames, frames};
 use wiretap_history::steering::Trap;
-use wiretap_history::{Note, Operation, SiteId, ThreadId};
+use wiretap_history::{Note, Operation, SiteId};
 
 use super::anchors::Anchor;
 use super::{Lowered, collections};
@@ -31,7 +31,7 @@ pub type Stacks<'s> = &'s dyn Fn(&[Trap]) -> Result<Vec<Option<Snapshot>>>;
 pub struct Described<'a> {
     run: &'a Lowered,
     stacks: Stacks<'a>,
-    threads: FxHashMap<ThreadId, String>,
+    notes: Vec<Note>,
     /// By the index of its step.
     known: RefCell<FxHashMap<u64, Entry>>,
 }
@@ -47,11 +47,7 @@ struct Entry {
 impl<'a> Described<'a> {
     /// Each call of `stacks` costs a replay, so [`learn`](Self::learn) of all steps at once.
     pub fn new(run: &'a Lowered, stacks: Stacks<'a>) -> Result<Described<'a>> {
-        let threads = run.events.notes()?.into_iter().filter_map(|note| match note {
-            Note::Thread { thread, name } => Some((thread, name)),
-            _ => None,
-        });
-        Ok(Described { run, stacks, threads: threads.collect(), known: RefCell::default() })
+        Ok(Described { run, stacks, notes: run.events.notes()?, known: RefCell::default() })
     }
 
     /// Looks up these steps, and the acquires of the locks that they hold.
@@ -95,12 +91,18 @@ impl<'a> Described<'a> {
         Ok(())
     }
 
-    fn entry(&self, anchor: &Anchor, snapshot: Option<Snapshot>, is_access: bool) -> Entry {
+    fn entry(
+        &self,
+        anchor: &Anchor,
+        snapshot: Option<Snapshot>,
+        is_access: bool,
+        threads: &ThreadNames,
+    ) -> Entry {
         let own_site =
             anchor.site().filter(|&site| self.run.names.site(site).is_some_and(|(class, _)| class.traced));
         let Snapshot { mut stack, class } = snapshot.unwrap_or_else(|| {
             let caller = anchor.caller.filter(|_| own_site.is_none());
-            let [top, call] = [anchor.site(), caller].map(|site| self.run.frame(site?));
+            let [top, call] = [anchor.site(), caller].map(|site| frames::of_site(site?, &self.run.names));
             let stack =
                 [top, caller.and_then(|caller| self.callee(caller)), call].into_iter().flatten().collect();
             Snapshot { stack, class: None }
@@ -125,14 +127,8 @@ impl<'a> Described<'a> {
             std::mem::take(&mut is_top) || glue.is_none()
         });
 
-        let thread = anchor.trap.thread;
         let description = Description {
-            thread: self
-                .threads
-                .get(&thread)
-                .filter(|name| !name.is_empty())
-                .cloned()
-                .unwrap_or(format!("t{thread}")),
+            thread: threads.label(anchor.trap.thread),
             site,
             stack,
             position: anchor.point.to_string(),
@@ -187,8 +183,9 @@ impl Run for Described<'_> {
                 .anchors(&new.iter().map(|(index, step)| (*index, step.thread)).collect::<Vec<_>>())?;
             let stacks =
                 (self.stacks)(&anchors.iter().map(|anchor| anchor.trap.clone()).collect::<Vec<_>>())?;
+            let threads = ThreadNames::among(&self.notes);
             for ((&(index, step), anchor), stack) in new.into_iter().zip(&anchors).zip(stacks) {
-                known.insert(index, self.entry(anchor, stack, step.action.can_race()));
+                known.insert(index, self.entry(anchor, stack, step.action.can_race(), &threads));
             }
         }
         Ok(steps.iter().map(|(index, _)| known[index].description.clone()).collect())

@@ -1,16 +1,13 @@
 //! What an access at each site means for prediction.
 
 use rustc_hash::FxHashMap;
+use wiretap_bytecode::access::{FINAL, STATIC, SYNTHETIC};
 use wiretap_history::{Class, FieldId, Member, Names, Operation, SiteId};
 
 use super::collections;
 
-const STATIC: u16 = 0x0008;
-const FINAL: u16 = 0x0010;
-const SYNTHETIC: u16 = 0x1000;
-
 /// Stands for every field whose class is unknown.
-pub const UNKNOWN_FIELD: FieldId = FieldId::MAX / 2;
+const UNKNOWN_FIELD: FieldId = FieldId::MAX / 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Manner {

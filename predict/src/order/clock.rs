@@ -34,7 +34,7 @@ impl Clock {
 
     /// Whether the steps that lead to `point` are known.
     #[inline]
-    pub fn has_reached(&self, point: Point) -> bool {
+    fn has_reached(&self, point: Point) -> bool {
         self.0[point.thread as usize] >= point.count
     }
 

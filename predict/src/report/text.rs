@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use wiretap_findings::printable::{Printable, shell_word};
+use wiretap_findings::printable::{Printable, counted, shell_path};
 use wiretap_findings::{Frame, Sources};
 
 use super::{Finding, Report, Subject};
@@ -80,7 +80,7 @@ impl Text<'_> {
         }
         match &finding.history {
             Some(history) => {
-                writeln!(f, "\n  To see it happen: wiretap-tools replay {}", Printable(shell_word(history)))
+                writeln!(f, "\n  To see it happen: wiretap-tools replay {}", Printable(shell_path(history)))
             }
             None => Ok(()),
         }
@@ -111,13 +111,5 @@ impl Text<'_> {
             writeln!(f, "    and {}", counted((stack.len() - most) as u64, "more frame"))?;
         }
         Ok(())
-    }
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    match count {
-        0 => format!("no {noun}s"),
-        1 => format!("1 {noun}"),
-        _ => format!("{count} {noun}s"),
     }
 }

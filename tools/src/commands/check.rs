@@ -7,9 +7,9 @@ use wiretap_history::{AnyHistory, History, Kinds};
 use wiretap_tools::census::event_kinds;
 use wiretap_tools::consistency::{Checker, Halt, Report, Verdict};
 use wiretap_tools::original::{self, Finding, Spelling};
-use wiretap_tools::printable::{self, shell_word};
+use wiretap_tools::printable::{self, shell_path};
 
-use super::{Status, parse};
+use super::Status;
 use crate::console;
 use crate::source::{self, AnySource, OriginalFlags};
 
@@ -79,7 +79,7 @@ fn check_own(history: &History, json: bool) -> Result<Status> {
     if event_kinds(header.kinds) == Kinds::NONE {
         let (path, out) = (history.path(), history.path().with_file_name("events"));
         console::tell(format_args!("{} holds only the schedule and inputs, not the events", path.display()));
-        let (path, out) = (shell_word(path), shell_word(out));
+        let (path, out) = (shell_path(path), shell_path(out));
         console::tell(format_args!(
             "to get them, run: wiretap-tools replay {path} --recorder BinaryHistoryLogger --out {out}"
         ));
@@ -100,7 +100,7 @@ fn check_original(reader: Reader, flags: &OriginalFlags, json: bool) -> Result<S
     drop(warnings);
     let (violation, cut) = (checker.violation(), extent.is_cut());
     let verdict = Verdict::of(violation.is_some(), cut);
-    let mut out = parse::buffered_stdout();
+    let mut out = console::buffered_stdout();
     let written = if json {
         let report = json!({"verdict": verdict, "cut": cut, "events": extent.events, "violation": violation});
         writeln!(out, "{}", printable::json(&report))

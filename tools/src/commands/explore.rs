@@ -6,10 +6,10 @@ use anyhow::Result;
 use wiretap_explore::Search;
 use wiretap_findings::SourcePath;
 
-use super::Status;
-use super::record::seconds;
+use super::{Status, seconds};
 use crate::console;
 use crate::exploring::{self, Exploration, Runner, Verdict};
+use crate::source::DEFAULT_FOLDER;
 
 /// Run a program under varied schedules until it fails
 ///
@@ -27,7 +27,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: u16,
     /// The folder for the failure's history and output
-    #[arg(long, value_name = "DIR", default_value = "_wiretap")]
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_FOLDER)]
     out: PathBuf,
     /// Repeat the search that printed this seed
     #[arg(long, value_name = "N")]

@@ -1,6 +1,5 @@
 use std::fmt;
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -13,7 +12,9 @@ use wiretap_tools::original;
 use wiretap_tools::printable::write_row;
 
 use super::Status;
+use crate::destination::{self, Readers, STDOUT};
 use crate::recording::{Need, Reading};
+use crate::source::DEFAULT_FOLDER;
 use crate::{console, viewing};
 
 /// Write a run's methods, call edges and points-to facts, or its timeline, for another tool
@@ -22,7 +23,7 @@ use crate::{console, viewing};
                         wiretap-tools export dataset --program app --format doop --out facts")]
 pub struct Arguments {
     /// An output folder, a history or a dataset
-    #[arg(default_value = "_wiretap")]
+    #[arg(default_value = DEFAULT_FOLDER)]
     source: PathBuf,
     /// The format to write
     #[arg(long, value_enum, ignore_case = true)]
@@ -74,6 +75,7 @@ impl fmt::Display for Written {
 
 pub fn run(arguments: Arguments) -> Result<Status> {
     let Arguments { source, format, out, reading, json } = arguments;
+    let out = out.filter(|out| out != STDOUT || matches!(format, Format::Perfetto));
     let folder = || out.as_deref().context("this format is a folder of files, so it needs --out DIR");
     let to_folder = |write: &dyn Fn(&Run, &Path) -> Result<()>| {
         let (folder, run) = (folder()?, reading.read(&source, Need::AnyTable)?);
@@ -81,7 +83,8 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     };
     let to_file = |name, need, write: fn(&Run, &mut dyn Write) -> io::Result<()>| {
         let run = reading.read(&source, need)?;
-        write_file(out.as_deref(), name, |out| write(&run, out)).map(|()| Some(run))
+        destination::write(&file(out.as_deref(), name), Readers::Anyone, |out| write(&run, out))
+            .map(|_| Some(run))
     };
     let names_folder =
         out.as_ref().is_some_and(|out| out.extension().is_none_or(|it| !it.eq_ignore_ascii_case("csv")));
@@ -99,7 +102,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
             viewing::export_perfetto(&History::open(&source)?, reading.expander, out).map(|()| None)
         }
     }?;
-    if let Some(out) = out.filter(|out| run.is_some() || out != "-") {
+    if let Some(out) = out.filter(|out| out != STDOUT) {
         console::report(
             &Written { out: out.display().to_string(), rows: run.as_ref().map(RowCounts::of) },
             json,
@@ -108,21 +111,11 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     Ok(Status::Clean)
 }
 
-/// Writes to stdout, to the file `out`, or to the file of this `name` if `out` is a folder.
-fn write_file(
-    out: Option<&Path>,
-    name: &str,
-    write: impl Fn(&mut dyn Write) -> io::Result<()>,
-) -> Result<()> {
-    let buffered = |out: &mut dyn Write| {
-        let mut out = BufWriter::new(out);
-        write(&mut out).and_then(|()| out.flush())
-    };
-    let Some(out) = out else { return Ok(buffered(&mut io::stdout().lock())?) };
+/// Stdout, the file `out`, or the file of this `name` if `out` is a folder.
+fn file(out: Option<&Path>, name: &str) -> PathBuf {
+    let Some(out) = out else { return STDOUT.into() };
     let is_folder = out.is_dir() || out.as_os_str().as_encoded_bytes().ends_with(b"/");
-    let path = if is_folder { out.join(name) } else { out.to_owned() };
-    let file = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(&path));
-    file.and_then(|mut file| buffered(&mut file)).with_context(|| format!("cannot write {}", path.display()))
+    if is_folder { out.join(name) } else { out.to_owned() }
 }
 
 fn write_dataset(run: &Run, source: &Path, reading: &Reading, folder: &Path) -> Result<()> {
@@ -138,7 +131,7 @@ fn write_dataset(run: &Run, source: &Path, reading: &Reading, folder: &Path) -> 
             .ok()
             .context("--out holds a dataset of several programs; give it another folder")?;
     }
-    let named_after = source.ancestors().find(|path| path.is_dir() && !path.ends_with("_wiretap"));
+    let named_after = source.ancestors().find(|path| path.is_dir() && !path.ends_with(DEFAULT_FOLDER));
     let name = named_after.and_then(Path::file_name).map_or("program".into(), |name| name.to_string_lossy());
     let mut writer = Writer::create(folder)?;
     let provenance = Provenance { wiretap: Some(env!("CARGO_PKG_VERSION").into()), ..Provenance::default() };

@@ -6,7 +6,8 @@ use wiretap_history::original::Program;
 use wiretap_tools::listing::{Listing, Locksets, Style};
 use wiretap_tools::original::{Spelling, write_lockset};
 
-use super::{Status, parse};
+use super::Status;
+use crate::console;
 use crate::expansion::{Expander, Request};
 use crate::source::{self, AnySource, OriginalFlags};
 
@@ -32,13 +33,18 @@ pub fn run(Arguments { source, json, expander, flags }: Arguments) -> Result<Sta
             let events = expander.events(&history, &Request::as_recorded())?;
             let names = events.names()?;
             let mut listing = Listing::new(&names, history.header().threads, Style::Text);
-            parse::print_lines(&events, |batch, out| locksets.write_own(batch, &mut listing, out))?;
+            let (progress, mut out) =
+                (console::listing_progress(events.event_count()), console::buffered_stdout());
+            source::read_events(&events, progress, |batch| {
+                locksets.write_own(batch, &mut listing, &mut out)
+            })?;
+            out.flush()?;
             source::warn_if_cut(&history);
         }
         AnyHistory::Original(reader) => {
             // An acquire has no name in it.
             let program = if flags.human_readable { flags.program(&reader)? } else { Program::default() };
-            let (spelling, mut out) = (Spelling::new(&program), parse::buffered_stdout());
+            let (spelling, mut out) = (Spelling::new(&program), console::buffered_stdout());
             let extent = source::read_original(reader, flags.verbose, |index, event| {
                 Ok(write_lockset(&mut locksets, &spelling, index, event, &mut out)?)
             })?;

@@ -26,6 +26,9 @@ pub mod why;
 
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
+use std::time::Duration;
+
+use wiretap_tools::launch::cannot_start;
 
 /// How a subcommand ends.
 #[derive(Clone, Copy)]
@@ -46,5 +49,11 @@ impl From<Status> for ExitCode {
 
 /// Replaces this process, so that signals and the exit status are the program's. Returns only if that fails.
 fn exec(mut command: Command) -> anyhow::Error {
-    anyhow::Error::new(command.exec()).context(format!("cannot start {}", command.get_program().display()))
+    anyhow::Error::new(command.exec()).context(cannot_start(&command))
+}
+
+/// Reads a time limit.
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
 }

@@ -1,21 +1,18 @@
-use std::fs::File;
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::Write;
 use std::ops::Range;
-use std::os::fd::AsFd;
 
 use anyhow::{Result, ensure};
-use indicatif::ProgressBar;
 use wiretap_history::original::{Instructions, NO_INSTRUCTION, Reader};
 use wiretap_history::{AnyHistory, Batch, Checkpoint, History, Position};
 use wiretap_tools::debug::StopAt;
 use wiretap_tools::listing::{Listing, Style};
 use wiretap_tools::original::{Spelling, write_json};
-use wiretap_tools::query::{Criteria, Filter, Moment};
+use wiretap_tools::query::{Criteria, Filter};
 
 use super::Status;
-use crate::console;
+use crate::console::{self, buffered_stdout};
 use crate::expansion::{Expander, Request};
-use crate::question::{self, Question};
+use crate::question::Question;
 use crate::source::{self, AnySource, OriginalFlags};
 
 /// Print a history's events, one a line
@@ -50,7 +47,7 @@ pub fn run(Arguments { source, from, to, criteria, json, expander, flags }: Argu
             let events = expander.events(&recording, &Request::as_recorded())?;
             let question = Question { recording, events, expander };
             let style = if json { Style::Json } else { Style::Text };
-            let listed = range(&question, from, to)
+            let listed = question.range(from, to)
                 .and_then(|range| parse_own(&question.events, range, &criteria, style));
             source::warn_if_cut(&question.recording);
             listed?;
@@ -64,29 +61,6 @@ pub fn run(Arguments { source, from, to, criteria, json, expander, flags }: Argu
     Ok(Status::Clean)
 }
 
-fn range(question: &Question, from: Option<StopAt>, to: Option<StopAt>) -> Result<Range<Position>> {
-    let start = match from.map(|from| question.locate(from)).transpose()? {
-        Some(Moment::At(position)) => position,
-        moment => moment.map(Moment::horizon).unwrap_or_default(),
-    };
-    // An end beyond the run's is no mistake, so only what has to be looked up is.
-    let end = match to {
-        None => Moment::End,
-        Some(StopAt::Event(position)) => Moment::At(position),
-        Some(StopAt::Point(point)) => Moment::Point(point),
-        Some(to) => question.locate(to)?,
-    };
-    let end = match end {
-        Moment::Point(point) => Position { point, ordinal: u64::MAX },
-        moment => moment.horizon(),
-    };
-    if to.is_some() {
-        question::require_positions(&question.events)?;
-    }
-    ensure!(start < end || from.is_none(), "--from lies after --to");
-    Ok(start..end)
-}
-
 fn parse_own(events: &History, range: Range<Position>, criteria: &Criteria, style: Style) -> Result<()> {
     let names = events.names()?;
     let filter = Filter::new(criteria, &names, &events.notes()?)?;
@@ -96,7 +70,7 @@ fn parse_own(events: &History, range: Range<Position>, criteria: &Criteria, styl
             true => (Checkpoint::default(), events.events()),
             false => events.events_from(range.start)?,
         };
-    let progress = progress(events.event_count()).with_position(events_before);
+    let progress = console::listing_progress(events.event_count()).with_position(events_before);
     while position < range.end
         && let Some(Batch { thread, events }) = batches.next()?
     {
@@ -147,28 +121,4 @@ fn parse_original(reader: Reader, flags: &OriginalFlags, json: bool) -> Result<(
     }
     extent.warn_if_cut();
     Ok(())
-}
-
-pub(super) fn buffered_stdout() -> BufWriter<StdoutLock<'static>> {
-    BufWriter::with_capacity(1 << 16, io::stdout().lock())
-}
-
-/// Prints what `write` makes of each batch.
-pub(super) fn print_lines(
-    history: &History,
-    mut write: impl FnMut(Batch, &mut BufWriter<StdoutLock>) -> Result<()>,
-) -> Result<()> {
-    let progress = progress(history.event_count());
-    let mut out = buffered_stdout();
-    source::read_events(history, progress, |batch| write(batch, &mut out))?;
-    Ok(out.flush()?)
-}
-
-/// Lines that go anywhere but to a file may reach the terminal, where a progress bar would garble them.
-fn progress(events: u64) -> ProgressBar {
-    let stdout = io::stdout().as_fd().try_clone_to_owned().map(File::from);
-    match stdout.and_then(|file| file.metadata()).is_ok_and(|metadata| metadata.is_file()) {
-        true => console::progress(events),
-        false => ProgressBar::hidden(),
-    }
 }

@@ -4,12 +4,11 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use wiretap_tools::launch::{Agent, find_library, is_java, recording_command};
+use wiretap_tools::launch::{Agent, is_java, recording_command};
 
-use super::{Status, exec};
+use super::{Status, exec, seconds};
 use crate::recording::{End, Keep, Plan, Results, exit_like};
-
-const DEFAULT_FOLDER: &str = "_wiretap";
+use crate::source::DEFAULT_FOLDER;
 
 /// Run a program under the agent
 ///
@@ -54,11 +53,6 @@ fn key_and_value(option: &str) -> Result<(String, String), &'static str> {
     Ok((key.to_owned(), value.to_owned()))
 }
 
-pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
-}
-
 pub fn run(arguments: Arguments) -> Result<Status> {
     let Arguments { recorder, out, seed, mut option, until_failure, keep, timeout, command } = arguments;
     let (program, its_arguments) = command.split_first().expect("clap requires a command");
@@ -69,7 +63,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     // A script may start its JVMs in other directories.
     let absolute = |folder: &Path| path::absolute(folder).context("cannot use the output folder");
     let command_writing_to = |folder: Option<&Path>| -> Result<Command> {
-        let mut agent = Agent::new(&find_library()?)?;
+        let mut agent = Agent::find()?;
         agent.set_recorders(&recorder);
         if let Some(folder) = folder {
             agent.set("outfolder", absolute(folder)?);

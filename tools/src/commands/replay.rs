@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use wiretap_history::History;
 use wiretap_history::steering::Steered;
 use wiretap_tools::debug::{self, Address, Session, StopAt};
-use wiretap_tools::launch::{Agent, Changes, Expansion, Replay, find_library};
+use wiretap_tools::launch::{Agent, Changes, Expansion, Replay};
 
 use super::{Status, exec};
 use crate::console;
@@ -51,9 +51,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let (history, java) = (source.open()?, java.as_deref());
     let session = debug.as_ref().map(Session::listen).transpose()?;
     let find_failure = || {
-        let mut search = prepare(&history, &[debug::SEARCH], Changes { java, ..Changes::default() })?;
-        console::tell("replaying once, quietly, to find the failure");
-        debug::find_failure(&mut search.command)
+        let search = debug::prepare_search(&history, Changes { java, ..Changes::default() })?;
+        search.announcements().for_each(console::tell);
+        debug::find_failure(search, |text| console::tell(text))
     };
     let stop = stop_at.map(|stop| stop.for_agent(&history, find_failure)).transpose()?;
 
@@ -73,7 +73,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 
 /// Prepares a replay, and announces it. `request` is the words of the agent's option `debug`.
 fn prepare(history: &History, request: &[&str], changes: Changes) -> Result<Replay> {
-    let mut agent = Agent::new(&find_library()?)?;
+    let mut agent = Agent::find()?;
     if !request.is_empty() {
         agent.set("debug", request.join("+"));
     }

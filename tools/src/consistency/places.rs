@@ -3,12 +3,11 @@
 use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use wiretap_bytecode::access::STATIC;
 use wiretap_history::{Class, FieldId, Member, Names, Note, Operation, SiteId, ValueType};
 
 use super::heap::{GROUP_FIELDS, Group, Slot, Width};
 use crate::subject::{Field, field_type};
-
-const ACC_STATIC: u16 = 0x0008;
 
 /// Why a field can change without an event.
 #[derive(Clone, Copy, Debug)]
@@ -107,7 +106,7 @@ impl<'a> Places<'a> {
         };
         if !self.declared.contains_key(&id) {
             let (class, field) = self.names.field(id)?;
-            self.lay_out(class, field.access & ACC_STATIC);
+            self.lay_out(class, field.access & STATIC);
         }
         self.declared.get(&id).copied()
     }
@@ -122,7 +121,7 @@ impl<'a> Places<'a> {
             None
         };
         let mut fields: Vec<_> = (class.fields.iter().zip(class.first_field..))
-            .filter(|(field, _)| field.access & ACC_STATIC == static_flag)
+            .filter(|(field, _)| field.access & STATIC == static_flag)
             .filter_map(|(field, id)| Some((id, field_type(class.text(field.descriptor))?)))
             .collect();
         fields.sort_by_key(|&(_, of_type)| Reverse(width(of_type).bytes()));

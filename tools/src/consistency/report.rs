@@ -6,7 +6,7 @@ use serde::Serialize;
 use wiretap_history::{Kind, Kinds, Threads};
 
 use super::{Reads, Violation};
-use crate::printable::write_row;
+use crate::printable::{counted, write_row};
 use crate::summary::{count_of_events, mode_name};
 
 /// Something that a check can prove.
@@ -117,8 +117,7 @@ impl Report {
     fn conclusion(&self) -> String {
         let cut = if self.cut { "; the history was also cut" } else { "" };
         match (self.verdict, self.events, &self.end) {
-            (Verdict::Violated, ..) if self.violations == 1 => format!("1 violation{cut}"),
-            (Verdict::Violated, ..) => format!("{} violations{cut}", self.violations),
+            (Verdict::Violated, ..) => counted(self.violations, "violation") + cut,
             (Verdict::Sound, None, _) => {
                 "the file is whole; it holds only the schedule and inputs".to_owned()
             }

@@ -1,18 +1,26 @@
 //! The quiet replay that finds where a run's failure is thrown. The agent's `debug/throws.rs` is its other half.
 
-use std::process::Command;
-
 use anyhow::{Result, bail};
+use wiretap_history::History;
 
-use crate::launch::{GAVE_UP, run_quietly};
+use super::Tell;
+use crate::launch::{Agent, Changes, GAVE_UP, Replay, run_quietly};
 
 /// The agent's option `debug` for that replay.
-pub const SEARCH: &str = "search";
+const SEARCH: &str = "search";
 
-/// Runs `search`, a replay with [`SEARCH`], and returns the agent's word for the stop.
-pub fn find_failure(search: &mut Command) -> Result<String> {
+/// A replay for [`find_failure`].
+pub fn prepare_search(history: &History, changes: Changes) -> Result<Replay> {
+    let mut agent = Agent::find()?;
+    agent.set("debug", SEARCH);
+    Replay::prepare(history, agent, changes)
+}
+
+/// Runs `search`, and returns the agent's word for the stop.
+pub fn find_failure(mut search: Replay, tell: Tell) -> Result<String> {
+    tell("replaying once, quietly, to find the failure");
     let (mut finding, mut complaint) = (None, None);
-    let status = run_quietly(search, |message| match message.strip_prefix("failure ") {
+    let status = run_quietly(&mut search.command, |message| match message.strip_prefix("failure ") {
         Some(found) => finding = Some(found.to_owned()),
         None => complaint = Some(message.to_owned()),
     })?;

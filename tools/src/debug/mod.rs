@@ -10,7 +10,7 @@ mod stop_at;
 mod stop_event;
 
 pub use address::Address;
-pub use failure::{SEARCH, find_failure};
+pub use failure::{find_failure, prepare_search};
 pub use session::Session;
 pub use stop_at::StopAt;
 

@@ -17,6 +17,7 @@ use super::packet::{Packet, expect_greeting, greet};
 use super::proxy::Proxy;
 use super::stop_event::StopRequest;
 use super::{Address, Tell};
+use crate::launch::cannot_start;
 
 /// How long a caller may take over the handshake, while others wait.
 const GREETING_TIME: Duration = Duration::from_secs(10);
@@ -46,8 +47,7 @@ impl Session {
 
     /// Runs `replay`, which has [`Session::jvm_option`], and returns its exit status.
     pub fn run(self, replay: &mut Command, has_stop: bool, tell: Tell) -> Result<ExitStatus> {
-        let mut jvm =
-            replay.spawn().with_context(|| format!("cannot start {}", replay.get_program().display()))?;
+        let mut jvm = replay.spawn().with_context(|| cannot_start(replay))?;
         let (progress, reports) = mpsc::channel();
         // This is never joined: it waits for good if the JVM ends before a debugger comes.
         thread::spawn(move || match self.connect(has_stop, tell) {

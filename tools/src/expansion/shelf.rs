@@ -11,6 +11,7 @@ use wiretap_history::{FILE_NAME, History, Note};
 use wiretap_recorders::{DRAFT_PREFIX, Folder};
 
 use super::Request;
+use crate::source;
 
 /// Marks the name of an expansion that may lack some events of the kinds that it lists.
 const PARTIAL: &str = "-only";
@@ -35,7 +36,7 @@ impl<'a> Shelf<'a> {
             });
             stem += &format!("-{}-{}", history.schedule().count(), progress.unwrap_or(0));
         }
-        let folder = history.path().parent().filter(|&folder| folder != "").unwrap_or(Path::new("."));
+        let folder = source::folder_of(history);
         Ok(Shelf { history, folder: folder.into(), stem })
     }
 

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,7 +10,9 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 use tempfile::TempDir;
 use wiretap_explore::{Remark, Segment, Survey, Trial};
+use wiretap_findings::ThreadNames;
 use wiretap_history::{Exception, FILE_NAME, History, Note, TestState, ThreadId};
+use wiretap_tools::launch::shell_status;
 
 use super::runner::End;
 use crate::recording::NOTHING_RECORDED;
@@ -53,7 +54,7 @@ pub struct Outcome {
 
 impl Failure {
     /// Whether the two show the same bug, as far as that can be told. Messages and threads may differ.
-    pub fn is_like(&self, other: &Failure) -> bool {
+    fn is_like(&self, other: &Failure) -> bool {
         self.essence() == other.essence()
     }
 
@@ -96,11 +97,7 @@ impl Jvm {
     }
 
     pub fn thread_name(&self, wanted: ThreadId) -> String {
-        let name = self.notes.iter().find_map(|note| match note {
-            Note::Thread { thread, name } if *thread == wanted && !name.is_empty() => Some(name.clone()),
-            _ => None,
-        });
-        name.unwrap_or_else(|| format!("t{wanted}"))
+        ThreadNames::among(&self.notes).label(wanted)
     }
 
     pub fn woke_early(&self) -> bool {
@@ -162,7 +159,7 @@ impl Outcome {
         let jvm = jvms.into_iter().max_by_key(blame);
         let mut failure = jvm.as_ref().and_then(|jvm| jvm.marked_failure(allows_uncaught));
         if let End::Exited(status) = end {
-            let code = status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default());
+            let code = shell_status(status);
             let has_begun = |jvm: &Jvm| anyhow::Ok(code == 0 || failure.is_some() || jvm.has_begun()?);
             match jvm.as_ref().map(has_begun).transpose()? {
                 Some(true) => {}

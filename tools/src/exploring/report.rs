@@ -13,7 +13,7 @@ use wiretap_explore::{Frame, Remark};
 use wiretap_findings::Sources;
 use wiretap_history::{FILE_NAME, History};
 use wiretap_recorders::Folder;
-use wiretap_tools::printable::{Printable, shell_word};
+use wiretap_tools::printable::{Printable, counted, shell_path};
 
 use super::outcome::{Failure, OUTPUT, Outcome, last_lines, last_of};
 use super::runner::{End, Runner};
@@ -146,12 +146,6 @@ impl Finding {
         };
         Ok(())
     }
-
-    /// A path in the folder, as a shell takes it and no command takes it for an option.
-    fn word_for(&self, name: &str) -> String {
-        let is_like_option = self.folder.as_os_str().as_encoded_bytes().starts_with(b"-");
-        shell_word(Path::new(if is_like_option { "." } else { "" }).join(&self.folder).join(name))
-    }
 }
 
 /// The agent's account of a deadlock, without its heading and the outer frames.
@@ -181,7 +175,7 @@ impl fmt::Display for Report {
             (Verdict::Interrupted, _) => {
                 writeln!(f, "interrupted in run {runs}, with no failure before ({search})")?
             }
-            _ => writeln!(f, "no failure in {runs} {} ({search})", if runs == 1 { "run" } else { "runs" })?,
+            _ => writeln!(f, "no failure in {} ({search})", counted(runs.into(), "run"))?,
         }
         self.finding.iter().try_for_each(|finding| finding.fmt(f))
     }
@@ -197,12 +191,7 @@ impl fmt::Display for Finding {
             (None, _) => writeln!(f, "It did not recur under the same schedule, so it is not shrunk.\n")?,
             (Some(all), _) if all.is_empty() => writeln!(f, "It takes no preemption.\n")?,
             (Some(all), _) => {
-                writeln!(
-                    f,
-                    "It takes {} {}:",
-                    all.len(),
-                    if all.len() == 1 { "preemption" } else { "preemptions" }
-                )?;
+                writeln!(f, "It takes {}:", counted(all.len() as u64, "preemption"))?;
                 all.iter().take(SWITCHES_SHOWN).try_for_each(|preemption| preemption.fmt(f))?;
                 if all.len() > SWITCHES_SHOWN {
                     writeln!(f, "  and {} more", all.len() - SWITCHES_SHOWN)?;
@@ -210,9 +199,13 @@ impl fmt::Display for Finding {
                 writeln!(f)?;
             }
         }
-        writeln!(f, "output: {}", Printable(self.word_for(OUTPUT)))?;
+        writeln!(f, "output: {}", Printable(shell_path(self.folder.join(OUTPUT))))?;
         if self.has_history {
-            writeln!(f, "replay: wiretap-tools replay {}", Printable(self.word_for(FILE_NAME)))?;
+            writeln!(
+                f,
+                "replay: wiretap-tools replay {}",
+                Printable(shell_path(self.folder.join(FILE_NAME)))
+            )?;
         }
         if self.failure.is_some() && !self.replays {
             writeln!(f, "A trial replay did not get to the failure.")?;

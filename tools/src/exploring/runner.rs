@@ -15,7 +15,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, wa
 use tempfile::TempDir;
 use wiretap_explore::Trial;
 use wiretap_history::History;
-use wiretap_tools::launch::{Agent, Changes, Replay, find_library, recording_command};
+use wiretap_tools::launch::{Agent, Changes, Replay, cannot_start, recording_command};
 
 use super::outcome::{OUTPUT, Outcome, RECORDINGS};
 use crate::recording::{end_with_us, interrupts};
@@ -52,7 +52,7 @@ impl Runner {
         timeout: Option<Duration>,
         allows_uncaught: bool,
     ) -> Result<Runner> {
-        let (agent, interrupts) = (Agent::new(&find_library()?)?, interrupts()?);
+        let (agent, interrupts) = (Agent::find()?, interrupts()?);
         // A script may start its JVMs in other directories.
         let scratch =
             fs::create_dir_all(out).and_then(|()| TempDir::with_prefix_in("explore-", path::absolute(out)?));
@@ -120,8 +120,7 @@ impl Runner {
     /// Runs `command` to its end, which no process of its group outlives.
     fn supervise(&self, mut command: Command, limit: Duration) -> Result<End> {
         end_with_us(command.stdin(Stdio::null()).process_group(0));
-        let mut child =
-            command.spawn().with_context(|| format!("cannot start {}", command.get_program().display()))?;
+        let mut child = command.spawn().with_context(|| cannot_start(&command))?;
         let group = Pid::from_child(&child);
         let cut_short = thread::scope(|scope| {
             let (running, ended) = crossbeam_channel::bounded::<()>(0);

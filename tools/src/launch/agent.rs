@@ -46,6 +46,11 @@ impl Agent {
         Ok(Agent { flag: [b"-agentpath:", path].concat(), separator: b'=' })
     }
 
+    /// The agent in the library that [`find_library`] finds.
+    pub fn find() -> Result<Agent> {
+        Agent::new(&find_library()?)
+    }
+
     /// Adds an option.
     pub fn set(&mut self, key: &str, value: impl AsRef<OsStr>) {
         self.flag.push(self.separator);

@@ -3,28 +3,10 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
-use wiretap_history::{OPTION_VARIABLES, is_agent_flag, option_spelling, option_words};
+use wiretap_history::{OPTION_VARIABLES, is_agent_flag, option_spelling, option_words, takes_a_value};
 
 /// The variable that every JVM reads, whichever launcher starts it.
 pub const TOOL_OPTIONS: &str = OPTION_VARIABLES[0];
-
-/// The launcher's options whose value is the next argument.
-const TAKE_A_VALUE: [&str; 14] = [
-    "-cp",
-    "-classpath",
-    "--class-path",
-    "-p",
-    "--module-path",
-    "--upgrade-module-path",
-    "--add-modules",
-    "--limit-modules",
-    "--add-exports",
-    "--add-opens",
-    "--add-reads",
-    "--patch-module",
-    "--enable-native-access",
-    "--source",
-];
 
 /// The launcher's `arguments` with `flags` in place of those that load the agent, or first if none does.
 ///
@@ -41,7 +23,7 @@ pub fn arguments_with_agent(arguments: &[OsString], flags: &[OsString]) -> Vec<O
             continue;
         }
         kept.push(argument.clone());
-        if TAKE_A_VALUE.iter().any(|option| argument == *option) {
+        if takes_a_value(&argument) {
             kept.extend(rest.next());
         } else if !matches!(bytes, [b'-' | b'@', ..]) || bytes.starts_with(b"--module=") {
             // This is the main class, jar, module or source file.

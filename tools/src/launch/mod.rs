@@ -7,9 +7,11 @@ mod marks;
 mod quiet;
 mod record;
 mod replay;
+mod status;
 
 pub use agent::{Agent, find_library};
 pub use marks::Marks;
-pub use quiet::{GAVE_UP, run_quietly};
+pub use quiet::run_quietly;
 pub use record::{is_java, recording_command};
-pub use replay::{Changes, Expansion, Replay};
+pub use replay::{Changes, Expansion, Replay, ends_at_a_bug};
+pub use status::{CUT, DEADLOCKED, GAVE_UP, cannot_start, shell_status};

@@ -5,8 +5,7 @@ use std::process::{Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result};
 
-/// The exit status of a replay that the agent has given up.
-pub const GAVE_UP: i32 = 125;
+use super::cannot_start;
 
 /// What starts the agent's messages, perhaps in the middle of a line of the program's.
 const AGENT: &str = "wiretap: ";
@@ -15,8 +14,7 @@ const LONGEST_LINE: u64 = 1 << 20;
 /// Runs `replay` without our stdin, drops what the program prints, and gives `hear` the agent's messages.
 pub fn run_quietly(replay: &mut Command, mut hear: impl FnMut(&str)) -> Result<ExitStatus> {
     replay.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
-    let mut jvm =
-        replay.spawn().with_context(|| format!("cannot start {}", replay.get_program().display()))?;
+    let mut jvm = replay.spawn().with_context(|| cannot_start(replay))?;
     let mut errors = BufReader::new(jvm.stderr.take().expect("it is piped"));
     let mut line = Vec::new();
     while errors.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {

@@ -200,6 +200,11 @@ fn preload(flag: &OsStr, variables: &mut Variables) -> Result<Option<String>> {
     Ok(redirection)
 }
 
+/// Whether a history with these notes lacks its end because it stops at a deadlock or a race.
+pub fn ends_at_a_bug(notes: &[Note]) -> bool {
+    notes.iter().any(|note| matches!(note, Note::Deadlock { .. } | Note::Steered(_)))
+}
+
 fn warnings(history: &History, notes: &[Note]) -> Vec<String> {
     let noted = notes.iter().filter_map(|note| match note {
         Note::Inexact { point, reason } => {
@@ -208,9 +213,11 @@ fn warnings(history: &History, notes: &[Note]) -> Vec<String> {
         Note::Halted => Some("the run was cut short by Runtime.halt".to_owned()),
         _ => None,
     });
-    let ends_at_a_bug = notes.iter().any(|note| matches!(note, Note::Deadlock { .. } | Note::Steered(_)));
     let remarks = [
-        (history.ending().is_none() && !ends_at_a_bug, "the history was cut; the replay stops where it ends"),
+        (
+            history.ending().is_none() && !ends_at_a_bug(notes),
+            "the history was cut; the replay stops where it ends",
+        ),
         (
             history.header().inputs == InputScope::Checked,
             "this history lacks the program's I/O, so the replay does it again",

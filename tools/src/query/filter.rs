@@ -4,8 +4,8 @@ use std::iter;
 
 use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashSet;
+use wiretap_findings::ThreadNames;
 use wiretap_history::{Class, Event, Kind, Kinds, Names, Note, ObjectId, Operation, ThreadId};
-use wiretap_report::ThreadNames;
 
 use super::lookup::{self, FieldChoice};
 use crate::census::event_kinds;

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::iter;
 
 use anyhow::{Result, bail, ensure};
-use wiretap_history::{Class, FieldId, Names, Operation, SiteId};
+use wiretap_bytecode::access::STATIC;
+use wiretap_history::{Class, FieldId, Names, Note, Operation, SiteId};
 
 /// How many names an error lists.
 const MOST_LISTED: usize = 8;
@@ -89,8 +90,20 @@ impl<'a> FieldChoice<'a> {
 
     /// Whether the fields belong to no object.
     pub fn is_static(&self) -> bool {
-        const STATIC: u16 = 0x0008;
         self.fields.iter().all(|&(id, _)| self.names.field(id).is_some_and(|(_, it)| it.access & STATIC != 0))
+    }
+
+    /// Why the fields may have had writes that left no event.
+    pub fn gap(&self, notes: &[Note]) -> Option<&'static str> {
+        if self.owners().any(|class| !class.traced) {
+            Some("its class is not traced")
+        } else if self.owners().any(|class| notes.contains(&Note::ExposedClass(class.name().into()))) {
+            Some("its class was opened to reflection, a handle or native code")
+        } else if self.sites().any(|site| notes.contains(&Note::UnrecordedWrite(site))) {
+            Some("an instruction that writes it has no probe")
+        } else {
+            None
+        }
     }
 
     /// The sites that read or write the fields.

@@ -1,5 +1,6 @@
 //! Questions about a run that are answered by seeking in its events.
 
+mod answer;
 mod filter;
 mod lookup;
 mod moment;
@@ -12,6 +13,7 @@ use std::{panic, thread};
 use anyhow::Result;
 use wiretap_history::Section;
 
+pub use answer::Answer;
 pub use filter::{Criteria, Filter, object_id};
 pub use lookup::FieldChoice;
 pub use moment::Moment;

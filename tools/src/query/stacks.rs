@@ -6,13 +6,13 @@ use std::fmt;
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use wiretap_findings::Frame;
+use wiretap_findings::frames::{self, Spot};
+use wiretap_findings::{Frame, ThreadNames};
 use wiretap_history::{
     self as history, Checkpoint, Event, HandOver, History, Kind, Kinds, Names, ObjectId, Section, ThreadId,
     ThreadState,
 };
-use wiretap_report::frames::{self, Spot};
-use wiretap_report::{State, ThreadNames};
+use wiretap_report::State;
 
 use super::moment::events_before_point;
 use super::{Moment, read_each};

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use wiretap_findings::Frame;
+use wiretap_findings::frames::{self, Spot};
 use wiretap_history::{
     CallStack, Checkpoint, Event, History, Kind, Names, ObjectId, Position, Section, ThreadId,
 };
-use wiretap_report::frames::{self, Spot};
 
 use super::filter::Ids;
 use super::{FieldChoice, Moment, read_each};

@@ -8,7 +8,7 @@ use rustix::fs::Mode;
 use wiretap_datasets::Run;
 use wiretap_datasets::dataset::Dataset;
 use wiretap_history::{FILE_NAME, History, Threads};
-use wiretap_tools::launch::{Agent, Expansion, find_library};
+use wiretap_tools::launch::{Agent, Expansion};
 
 use super::results::is_jvm_folder;
 use crate::console::tell;
@@ -85,7 +85,7 @@ impl Reading {
             bail!(NotRecorded(format!("{path} lacks the tables, and has threads=parallel; {advice}")));
         }
         self.expander.permit(history, "the tables")?;
-        let mut agent = Agent::new(&find_library()?)?;
+        let mut agent = Agent::find()?;
         agent.set("pointsto", "facts");
         tell(format_args!("replaying {path} for its tables, into {}", folder.display()));
         let expansion = Expansion { recorders: &RECORDERS.map(Into::into), folder: &folder };

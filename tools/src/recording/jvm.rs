@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use wiretap_history::{Ending, Error, FILE_NAME, History, Threads};
 use wiretap_recorders::{Folder, MANIFEST};
 use wiretap_tools::launch::Marks;
-use wiretap_tools::printable::shell_word;
+use wiretap_tools::printable::shell_path;
 
 pub struct Jvm {
     folder: PathBuf,
@@ -60,7 +60,7 @@ impl Jvm {
             let ending = fate.bad_ending().unwrap_or_else(|| "ended normally, but the command failed".into());
             lines.push(format!("a JVM {ending}"));
         }
-        let history = shell_word(self.history());
+        let history = shell_path(self.folder.join(FILE_NAME));
         if !fate.is_replayable {
             lines.push(format!("  its history cannot be replayed, as it has threads=parallel: {history}"));
             return lines;
@@ -71,18 +71,12 @@ impl Jvm {
         lines
     }
 
-    /// The history's path, in a form that no command takes for an option.
-    fn history(&self) -> PathBuf {
-        let path = self.folder.join(FILE_NAME);
-        if path.as_os_str().as_encoded_bytes().starts_with(b"-") { Path::new(".").join(path) } else { path }
-    }
-
     /// Deletes what Wiretap wrote, and the folder if nothing else is in it. A JVM that may still be running,
     /// or whose history cannot be read, is left alone.
     pub fn discard(&self) -> Result<()> {
         let discard = || {
             match &self.fate {
-                Some(Ok(Fate { ending: Some(_), .. })) => fs::remove_file(self.history())?,
+                Some(Ok(Fate { ending: Some(_), .. })) => fs::remove_file(self.folder.join(FILE_NAME))?,
                 Some(_) => return Ok(()),
                 None => {}
             }

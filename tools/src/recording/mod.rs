@@ -11,6 +11,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
+use wiretap_tools::printable::counted;
 
 pub use self::ground_truth::{Need, Reading};
 use self::jvm::Jvm;
@@ -64,7 +65,7 @@ impl Plan {
             } else if jvms.is_empty() {
                 tell(format_args!("stopped after run {run} of {most}, which recorded nothing"));
             } else if run == most {
-                tell(format_args!("no failure in {most} {}", if most == 1 { "run" } else { "runs" }));
+                tell(format_args!("no failure in {}", counted(most.into(), "run")));
             } else {
                 continue;
             }

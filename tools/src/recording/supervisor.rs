@@ -17,6 +17,7 @@ use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SI
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 use signal_hook::iterator::{Signals, SignalsInfo};
 use signal_hook::low_level::emulate_default_handler;
+use wiretap_tools::launch::{cannot_start, shell_status};
 
 use super::process_tree;
 use crate::console::tell;
@@ -104,8 +105,7 @@ impl Supervisor {
     }
 
     pub fn run(&mut self, command: &mut Command) -> Result<End> {
-        let child =
-            command.spawn().with_context(|| format!("cannot start {}", command.get_program().display()))?;
+        let child = command.spawn().with_context(|| cannot_start(command))?;
         let child = Pid::from_child(&child);
         let deadline = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         loop {
@@ -195,5 +195,5 @@ pub fn exit_like(status: ExitStatus) -> ! {
     if let Some(signal) = status.signal().filter(|signal| *signal == SIGKILL || INTERRUPTS.contains(signal)) {
         _ = emulate_default_handler(signal);
     }
-    process::exit(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()))
+    process::exit(shell_status(status))
 }

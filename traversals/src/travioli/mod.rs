@@ -29,7 +29,7 @@ pub const STRINGS: &str = "strings.json";
 /// The usual name of the file of locations.
 pub const SOURCE_MAP: &str = "smap.json";
 /// The files whose functions Travioli's analyser leaves out unless told otherwise.
-pub const EXCLUDED: &str = "node_modules/";
+const EXCLUDED: &str = "node_modules/";
 
 /// The three files that Travioli records.
 #[derive(Clone, Debug)]

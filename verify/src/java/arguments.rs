@@ -2,11 +2,10 @@
 
 use wiretap_bytecode::access::{ABSTRACT, ENUM, PRIVATE};
 use wiretap_bytecode::decode_utf8;
-use wiretap_bytecode::descriptor::Signature;
+use wiretap_bytecode::descriptor::{Signature, java_type};
 use wiretap_classpath::{Class, ClassPath, Method, Origin};
 
 use super::harness::{FRESH, NULL};
-use super::lambdas::PRIMITIVES;
 use crate::engine::Datum;
 use crate::term::Value;
 
@@ -96,12 +95,7 @@ impl Shape {
 
 /// A descriptor as Java source spells it.
 fn type_name(descriptor: &str) -> String {
-    match (descriptor.split_at(1), PRIMITIVES.iter().find(|primitive| descriptor.as_bytes() == [primitive.0]))
-    {
-        (_, Some(primitive)) => primitive.1.into(),
-        (("[", element), _) => type_name(element) + "[]",
-        ((_, name), _) => name.trim_end_matches(';').replace("java/lang/", "").replace(['/', '$'], "."),
-    }
+    java_type(&descriptor.replace("java/lang/", "")).replace('$', ".")
 }
 
 /// A concrete argument.

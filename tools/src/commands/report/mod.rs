@@ -18,6 +18,7 @@ use wiretap_tools::printable::{shell_word, write_row};
 
 use self::analyses::{Choice, Subject};
 use super::Status;
+use crate::destination::{self, Readers};
 use crate::expansion::Expander;
 use crate::source::{self, Source};
 use crate::{console, viewing};
@@ -70,7 +71,7 @@ pub fn run(Arguments { source, out, analyses, source_path, json, expander }: Arg
     let history = if has_tables_only { None } else { Some(source.open()?) };
     let file = history.as_ref().map_or_else(|| path.join(FILE_NAME), |history| history.path().to_owned());
     let destination = out.clone().map_or_else(|| default_destination(&file), Ok)?;
-    viewing::require_writable(&destination)?;
+    destination::require_writable(&destination)?;
 
     let no_history = Lack { why: "This folder has no history.".into(), command: RECORD.into() };
     let subject = history.as_ref().map(|history| Subject { history, expander, path: shell_word(path) });
@@ -95,7 +96,7 @@ pub fn run(Arguments { source, out, analyses, source_path, json, expander }: Arg
     if out.is_none() {
         Folder::list_as_own(&destination);
     }
-    if viewing::write(&destination, |out| out.write_all(html.as_bytes()))? {
+    if destination::write(&destination, Readers::Owner, |out| out.write_all(html.as_bytes()))? {
         console::report(
             &Written { out: destination.display().to_string(), bytes: html.len(), findings },
             json,

@@ -1,3 +1,4 @@
+mod drawings;
 mod lookups;
 
 use std::ffi::OsString;
@@ -8,17 +9,17 @@ use anyhow::{Result, bail};
 use wiretap_datasets::output::Output;
 use wiretap_findings::SourcePath;
 use wiretap_history::History;
-use wiretap_tools::launch::{Agent, find_library, is_java, recording_command};
+use wiretap_tools::launch::{Agent, is_java, recording_command};
 use wiretap_traversals::travioli::{self, Trace};
 use wiretap_traversals::{Analysis, Findings, files, jvm};
 
 use self::lookups::Lookup;
 use super::Status;
+use crate::console;
 use crate::expansion::{Expander, Request};
 use crate::recording::{Keep, Plan, Results};
-use crate::{console, source};
+use crate::source::{self, DEFAULT_FOLDER};
 
-const HISTORY_FOLDER: &str = "_wiretap";
 const TRAVIOLI_FOLDER: &str = ".travioli";
 /// Holds the results, beside the history or the trace.
 const RESULTS_FOLDER: &str = "traversals";
@@ -98,10 +99,10 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let sources = arguments.sources.open()?;
     let runs = match &arguments.runs[..] {
         [] if !arguments.command.is_empty() => vec![record(&arguments)?],
-        [] if !Path::new(HISTORY_FOLDER).exists() && Path::new(TRAVIOLI_FOLDER).exists() => {
+        [] if !Path::new(DEFAULT_FOLDER).exists() && Path::new(TRAVIOLI_FOLDER).exists() => {
             vec![TRAVIOLI_FOLDER.into()]
         }
-        [] => vec![HISTORY_FOLDER.into()],
+        [] => vec![DEFAULT_FOLDER.into()],
         [_] | [_, _] => arguments.runs.clone(),
         _ => bail!("at most two runs can be compared"),
     };
@@ -135,9 +136,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 /// Runs the program under the agent, and returns the folder of its history.
 fn record(Arguments { command, out, json, .. }: &Arguments) -> Result<PathBuf> {
     let (program, its_arguments) = command.split_first().expect("there is a command");
-    let folder = out.as_ref().map_or(HISTORY_FOLDER.into(), |out| out.join("recording"));
+    let folder = out.as_ref().map_or(DEFAULT_FOLDER.into(), |out| out.join("recording"));
     let results = Results::claim(&folder, is_java(program))?;
-    let mut agent = Agent::new(&find_library()?)?;
+    let mut agent = Agent::find()?;
     agent.set("outfolder", path::absolute(results.path())?);
     let mut command = recording_command(agent, program, its_arguments);
     if *json {

@@ -4,20 +4,20 @@ mod input;
 mod output;
 mod strategy;
 
+use std::env;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
-use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use wiretap_tools::printable::{self, Printable};
 use wiretap_verify::{Bytecode, Counterexample, Options, Target, Verdict};
 
-use super::Status;
-use super::record::seconds;
+use super::{Status, seconds};
 use crate::console;
+use crate::destination::{self, Readers};
 use input::{Input, Program};
 use output::{Row, Summary};
 use strategy::Strategy;
@@ -189,8 +189,8 @@ impl Verify {
 
     fn save(&self, target: &Target, counterexample: &Counterexample, test_class: Option<&str>) -> Result<()> {
         let (Target::Bytecode(bytecode), Some(run)) = (target, &counterexample.java) else { return Ok(()) };
-        let write = |path: &Path, text| {
-            fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+        let write = |path: &Path, text: String| {
+            destination::write(path, Readers::Anyone, |out| out.write_all(text.as_bytes()))
         };
         if let Some(path) = &self.witness {
             write(
@@ -218,7 +218,7 @@ impl Verify {
             }
             console::tell(format_args!(
                 "to debug it: wiretap-tools replay {} --debug 5005",
-                printable::shell_word(folder)
+                printable::shell_path(folder)
             ));
         }
         Ok(())
@@ -237,7 +237,7 @@ impl Graph {
     fn run(&self, target: &Target) -> Result<Status> {
         let dot = target.control_flow_graph();
         let text = if self.json { printable::json(&json!({"dot": dot})) + "\n" } else { dot };
-        io::stdout().write_all(text.as_bytes())?;
+        console::print(&text)?;
         Ok(Status::Clean)
     }
 }

@@ -10,12 +10,10 @@ use anyhow::{Context, Result};
 use wiretap_history::steering::{Course, Errand, Trap};
 use wiretap_history::{FILE_NAME, History};
 use wiretap_predict::jvm::Snapshot;
-use wiretap_tools::launch::{Agent, Changes, Replay, find_library, run_quietly};
+use wiretap_tools::launch::{Agent, Changes, DEADLOCKED, Replay, run_quietly};
 
 use crate::console::{self, tell};
 
-/// How the replay of a history that ends in a deadlock exits.
-const DEADLOCKED: i32 = 124;
 const AT_A_RACE: &str = "stopped at a data race";
 
 pub struct Errands<'a> {
@@ -78,7 +76,7 @@ impl<'a> Errands<'a> {
         let out = scratch.path().join("out");
         let mut end = self.run(&Errand::Steer(course.clone()), scratch.path(), Some(&out))?;
         if end.is_at_goal(course) {
-            end = replay(&History::open(&out)?, Agent::new(&find_library()?)?)?;
+            end = replay(&History::open(&out)?, Agent::find()?)?;
         }
         if !end.is_at_goal(course) {
             return Ok(Err(end.last_word));
@@ -105,7 +103,7 @@ impl<'a> Errands<'a> {
     }
 
     fn run(&self, errand: &Errand, scratch: &Path, out: Option<&Path>) -> Result<End> {
-        let (file, mut agent) = (scratch.join("errand.json"), Agent::new(&find_library()?)?);
+        let (file, mut agent) = (scratch.join("errand.json"), Agent::find()?);
         fs::write(&file, serde_json::to_vec(errand)?).context("cannot write a temporary file")?;
         agent.set("errand", file);
         out.inspect(|out| agent.set("outfolder", out));

@@ -3,18 +3,18 @@
 mod confirming;
 mod errands;
 
-use std::path::Path;
-
 use anyhow::Result;
 use wiretap_history::{History, Note};
 use wiretap_predict::jvm::{self, Described, Lowered};
 use wiretap_predict::report::{Prediction, Report};
+use wiretap_tools::launch::ends_at_a_bug;
 
 use self::confirming::Confirmer;
 use self::errands::Errands;
 use super::Job;
 use crate::console::{self, tell};
 use crate::expansion::{Expander, Request};
+use crate::source;
 
 /// How many undecided lock cycles are tried by default.
 pub const TRIES: usize = 64;
@@ -37,7 +37,7 @@ pub fn report(history: &History, job: Job, flags: &Flags) -> Result<Report> {
     let request = Request::of(jvm::KINDS);
     let request = jvm::OPTIONS.into_iter().fold(request, |request, (key, value)| request.with(key, value));
     let events = flags.expander.events(history, &request)?;
-    let folder = history.path().parent().filter(|&folder| folder != "").unwrap_or(Path::new("."));
+    let folder = source::folder_of(history);
 
     let progress = console::progress(2 * events.event_count());
     let run = Lowered::new(&events, folder, &|count| progress.inc(count as u64))?;
@@ -73,8 +73,7 @@ pub fn report(history: &History, job: Job, flags: &Flags) -> Result<Report> {
 
 /// Says what the events lack. Code that synchronises unseen makes any witness doubtful, so they are all dropped.
 fn gaps(history: &History, events: &History, prediction: &mut Prediction) -> Result<Vec<String>> {
-    let ends_at_a_bug = |note: &Note| matches!(note, Note::Deadlock { .. } | Note::Steered(_));
-    let is_cut = history.ending().is_none() && !history.notes()?.iter().any(ends_at_a_bug);
+    let is_cut = history.ending().is_none() && !ends_at_a_bug(&history.notes()?);
     let mut gaps =
         Vec::from_iter(is_cut.then(|| "the history was cut; it was read as far as it goes".into()));
 

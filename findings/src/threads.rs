@@ -1,35 +1,7 @@
-//! What a run and its threads are called.
+//! What a run's threads are called.
 
 use rustc_hash::FxHashMap;
-use wiretap_history::{History, Note, ThreadId};
-
-/// The launcher's options whose value is the next argument.
-const WITH_VALUE: [&str; 10] = [
-    "-cp",
-    "-classpath",
-    "--class-path",
-    "-p",
-    "--module-path",
-    "--add-modules",
-    "--add-opens",
-    "--add-exports",
-    "--add-reads",
-    "--patch-module",
-];
-
-/// The main class or the jar.
-pub fn program_name(history: &History) -> String {
-    let launch = &history.header().launch;
-    let mut arguments = launch.arguments.iter().map(|argument| argument.to_string_lossy());
-    while let Some(argument) = arguments.next() {
-        if WITH_VALUE.contains(&&*argument) {
-            arguments.next();
-        } else if !argument.starts_with(['-', '@']) {
-            return argument.rsplit('/').next().unwrap_or_default().into();
-        }
-    }
-    launch.executable.file_name().unwrap_or_default().to_string_lossy().into()
-}
+use wiretap_history::{Note, ThreadId};
 
 /// The name that each thread had when it started.
 pub struct ThreadNames<'a>(FxHashMap<ThreadId, &'a str>);

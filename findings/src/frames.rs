@@ -1,7 +1,8 @@
 //! Turns a history's methods, sites and stacks into the frames that people know from Java.
 
-use wiretap_findings::Frame;
 use wiretap_history::{self as history, CallStack, Class, Member, MethodId, Names, Operation, SiteId};
+
+use crate::Frame;
 
 fn frame(class: &Class, method: &Member, line: u16) -> Frame {
     Frame::new(class.name(), class.text(method.name), Some(class.text(class.source_file)), Some(line.into()))
