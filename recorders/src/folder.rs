@@ -15,6 +15,9 @@ pub const MANIFEST: &str = ".wiretap-files";
 /// Starts the name of a sub-folder in which a replay works for another command.
 pub const DRAFT_PREFIX: &str = ".draft-";
 
+/// Starts the name of one that holds the tables which a replay gave.
+pub const TABLES_PREFIX: &str = "tables-";
+
 /// A folder that this process alone writes to.
 #[derive(Clone)]
 pub struct Folder {
@@ -175,9 +178,10 @@ impl Claim {
         // Backwards, so that a directory comes after its files.
         for name in listed.lines().rev().filter(|name| self.is_inside(Path::new(name))) {
             let path = self.path.join(name);
+            let is_a_replays = name.starts_with(DRAFT_PREFIX) || name.starts_with(TABLES_PREFIX);
             let removed = match path.symlink_metadata() {
                 Err(_) => Ok(()),
-                Ok(found) if found.is_dir() && name.starts_with(DRAFT_PREFIX) => Folder::discard(&path),
+                Ok(found) if found.is_dir() && is_a_replays => Folder::discard(&path),
                 Ok(found) if found.is_dir() => remove_if_empty(&path),
                 Ok(_) if name == FILE_NAME && failures == Failures::SetAside && !ended_well(&path) => {
                     self.set_aside(&path)

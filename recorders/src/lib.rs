@@ -24,7 +24,7 @@ use std::io;
 pub use chain::{Chain, Only, Stage};
 pub use combined::Combined;
 pub use findings::{Entry, Finding, Frame, Wanted};
-pub use folder::{DRAFT_PREFIX, Folder, MANIFEST};
+pub use folder::{DRAFT_PREFIX, Folder, MANIFEST, TABLES_PREFIX};
 pub use route::Route;
 pub use settings::Settings;
 pub use table::Table;

@@ -7,7 +7,10 @@ use wiretap_history::{Note, Position, ThreadId};
 use crate::frames::{self, Spot};
 use crate::{Finding, Step, Survey, ThreadNames};
 
-/// The point at which a deadlock was seen, and its threads, each waiting for the next.
+/// How many threads are shown if all of them wait, in no cycle.
+const MOST_WAITING: usize = 8;
+
+/// The point at which a deadlock was seen, and the threads of its cycle, if it has one. Each waits for the next.
 pub fn among(notes: &[Note]) -> Option<(u64, &[ThreadId])> {
     notes.iter().rev().find_map(|note| match note {
         Note::Deadlock { point, threads } => Some((*point, &threads[..])),
@@ -52,18 +55,32 @@ pub fn finding(
     names: &ThreadNames,
     replay: &str,
 ) -> Finding {
-    let columns: Vec<_> = cycle.iter().map(|&thread| names.label(thread)).collect();
+    let mut threads = cycle.to_vec();
+    if let ([], Some(survey)) = (cycle, survey) {
+        threads.extend(BTreeSet::from_iter(survey.strands.keys()).into_iter().take(MOST_WAITING));
+    }
+    let columns: Vec<_> = threads.iter().map(|&thread| names.label(thread)).collect();
     let mut steps = Vec::new();
-    for (column, &thread) in cycle.iter().enumerate() {
-        let other = &columns[(column + 1) % cycle.len()];
+    for (column, &thread) in threads.iter().enumerate() {
+        let other = (!cycle.is_empty()).then(|| columns[(column + 1) % cycle.len()].as_str());
         let own = survey.map(|survey| steps_of(thread, other, point, survey)).unwrap_or_default();
         steps.extend(own.into_iter().map(|(position, step)| (position, Step { column, ..step })));
     }
     steps.sort_by_key(|&(position, _)| position);
+    let (title, description) = match cycle {
+        [] => (
+            "Every thread waits for good".into(),
+            "None has a time limit, and no thread is left to wake one.",
+        ),
+        _ => (
+            format!("Deadlock between {}", columns.join(" and ")),
+            "Each of these threads waits for the next, and none of them can go on.",
+        ),
+    };
     Finding {
-        title: format!("Deadlock between {}", columns.join(" and ")),
+        title,
         status: "happened".into(),
-        description: "Each of these threads waits for the next, and none of them can go on.".into(),
+        description: description.into(),
         command: Some(match steps.last() {
             Some((position, _)) => format!("{replay} --stop-at {position}"),
             None => replay.into(),
@@ -76,7 +93,7 @@ pub fn finding(
 }
 
 /// What `thread` holds and where it is stuck; nothing if it got past the deadlock, as by an interrupt.
-fn steps_of(thread: ThreadId, other: &str, point: u64, survey: &Survey) -> Vec<(Position, Step)> {
+fn steps_of(thread: ThreadId, other: Option<&str>, point: u64, survey: &Survey) -> Vec<(Position, Step)> {
     let Some(strand) = survey.strands.get(&thread).filter(|it| it.position.point <= point) else {
         return vec![];
     };
@@ -89,10 +106,16 @@ fn steps_of(thread: ThreadId, other: &str, point: u64, survey: &Survey) -> Vec<(
             Step { text: format!("takes the monitor of #{}", entry.object), stack, ..Step::default() },
         )
     });
-    let text = match (survey.monitors.wanted_by(thread), frames::callee(&strand.stack, &survey.names)) {
-        (Some(wanted), _) => format!("waits for the monitor of #{}, which {other} holds", wanted.object),
-        (None, Some(callee)) => format!("waits for {other} in {callee}"),
-        (None, None) => format!("waits for {other}"),
+    let call = frames::callee(&strand.stack, &survey.names)
+        .map(|callee| format!(" in {callee}"))
+        .unwrap_or_default();
+    let text = match (survey.monitors.wanted_by(thread), other) {
+        (Some(wanted), Some(other)) => {
+            format!("waits for the monitor of #{}, which {other} holds", wanted.object)
+        }
+        (Some(wanted), None) => format!("waits for the monitor of #{}", wanted.object),
+        (None, Some(other)) => format!("waits for {other}{call}"),
+        (None, None) => format!("waits{call}"),
     };
     let spot = survey.stuck_at(thread).map_or(Spot::Unknown, Spot::Site);
     let stack = frames::of_stack(&strand.stack, spot, &survey.names);

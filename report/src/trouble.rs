@@ -43,7 +43,9 @@ impl<'a> Trouble<'a> {
             Note::Deadlock { point, threads } => {
                 let cycle: Vec<_> =
                     threads.iter().chain(threads.first()).map(|&it| names.label(it)).collect();
-                ("Deadlock".into(), cycle.join(" → "), point, &threads[..])
+                let detail =
+                    if cycle.is_empty() { "Every thread waits for good".into() } else { cycle.join(" → ") };
+                ("Deadlock".into(), detail, point, &threads[..])
             }
             Note::Inexact { point, reason } => {
                 ("A replay may diverge".into(), reason.clone(), point, &[][..])

@@ -1,7 +1,8 @@
-//! Gets the events that a history lacks, by replaying it, and keeps them beside it.
+//! Gets the events or tables that a history lacks, by replaying it, and keeps them beside it.
 
 mod request;
 mod shelf;
+mod tables;
 
 use std::process::ExitStatus;
 use std::{error, fmt};
@@ -62,28 +63,27 @@ impl Expander {
             return Ok(kept);
         }
         self.permit(history, "the events")?;
-        let _turn = shelf.wait_for_turn(|| tell("waiting for another command that replays this history"));
+        let _turn = shelf.wait_for_turn();
         if let Some(kept) = shelf.find(request) {
             return Ok(kept);
         }
 
-        let draft = shelf.draft(request)?;
+        let draft = shelf.draft(shelf.events(request))?;
         let mut agent = Agent::find()?;
         request.options().for_each(|(key, value)| agent.set(key, value));
-        let path = history.path().display();
-        match draft.destination() {
-            Some(kept) => tell(format_args!("replaying {path} for its events, into {}", kept.display())),
-            None => tell(format_args!("replaying {path} for its events, which its folder cannot keep")),
-        }
+        draft.announce(history, "events");
         let expansion = Expansion { recorders: &["BinaryHistoryLogger".into()], folder: draft.folder() };
         let status = self.replay(history, agent, expansion)?;
         let is_whole = History::open(draft.folder()).is_ok_and(|events| {
             events.ending().is_some() || status.code().is_some_and(|code| EARLY_ENDS.contains(&code))
         });
         if !is_whole {
-            bail!(NotRecorded(format!("the replay of {path} ended early, with {status}")));
+            bail!(NotRecorded(format!(
+                "the replay of {} ended early, with {status}",
+                history.path().display()
+            )));
         }
-        draft.keep()
+        draft.keep_history()
     }
 
     /// Fails unless `history`, which lacks `what`, can be replayed and may be.
@@ -112,7 +112,7 @@ impl Expander {
     }
 
     /// Runs recorders over a [permitted](Self::permit) replay, and fails unless they saw all of it.
-    pub fn replay(self, history: &History, agent: Agent, expansion: Expansion) -> Result<ExitStatus> {
+    fn replay(self, history: &History, agent: Agent, expansion: Expansion) -> Result<ExitStatus> {
         let failed =
             |cause| NotRecorded(format!("the replay of {} failed: {cause}", history.path().display()));
         let changes = Changes { expansion: Some(expansion), ..Changes::default() };

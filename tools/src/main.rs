@@ -5,6 +5,7 @@ mod console;
 mod destination;
 mod expansion;
 mod exploring;
+mod ground_truth;
 mod prediction;
 mod question;
 mod recording;

@@ -1,6 +1,6 @@
 //! What the subcommands that read a history have in common.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
@@ -9,14 +9,19 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use indicatif::ProgressBar;
 use wiretap_history::original::{self, Program, Reader};
-use wiretap_history::{AnyHistory, Batch, Error, Event, History, Kind, Problem, Upcoming};
+use wiretap_history::{AnyHistory, Batch, Error, Event, FILE_NAME, History, Kind, Problem, Upcoming};
+use wiretap_recorders::MANIFEST;
 
 use crate::console;
+use crate::recording::is_jvm_folder;
 
 /// Where the agent writes unless it is told otherwise.
 pub const DEFAULT_FOLDER: &str = "_wiretap";
 /// How long a pipe may stay silent before it is taken for one that a script merely left open.
 const PATIENCE_WITH_STDIN: Duration = Duration::from_secs(1);
+/// How many JVMs' folders an error names.
+const JVMS_LISTED: usize = 3;
+
 /// How many events pass between two lines of `--verbose`.
 const VERBOSE_INTERVAL: u64 = 10_000_000;
 
@@ -35,19 +40,54 @@ impl Source {
     }
 
     pub fn open(&self) -> Result<History> {
-        match History::open(&self.history) {
-            Err(Error { path, problem: Problem::NotAHistory })
-                if path.is_file() && Reader::open(&path).is_ok() =>
-            {
-                bail!(
-                    "{} is in the original agent's format, which holds only events: \
-                     count, size, parse, lockset and check read it",
-                    path.display()
-                )
-            }
-            opened => Ok(opened?),
+        open(&self.history)
+    }
+}
+
+/// Opens a history in Wiretap's own format, or the one in a folder.
+pub fn open(path: &Path) -> Result<History> {
+    match History::open(&locate(path)?) {
+        Err(Error { path, problem: Problem::NotAHistory })
+            if path.is_file() && Reader::open(&path).is_ok() =>
+        {
+            bail!(
+                "{} is in the original agent's format, which holds only events: \
+                 count, size, parse, lockset and check read it",
+                path.display()
+            )
+        }
+        opened => Ok(opened?),
+    }
+}
+
+/// `path`, unless that is the folder of a build's or a script's recordings. Then it is that of their only JVM.
+pub fn locate(path: &Path) -> Result<PathBuf> {
+    if path.join(FILE_NAME).exists() {
+        return Ok(path.into());
+    }
+    // A run that wrote to the folder itself has nothing to do with those inside.
+    let has_own_run = path.join(MANIFEST).exists();
+    match &jvms_in(path)[..] {
+        [] => Ok(path.into()),
+        [only] if !has_own_run => Ok(only.clone()),
+        jvms => {
+            let names: Vec<_> = jvms.iter().take(JVMS_LISTED).map(|jvm| jvm.display().to_string()).collect();
+            bail!(
+                "{} has no history of its own; name a JVM's, such as {}",
+                path.display(),
+                names.join(" or ")
+            )
         }
     }
+}
+
+/// The sub-folders in which JVMs have left histories.
+pub fn jvms_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let jvms = entries.filter(|entry| is_jvm_folder(&entry.file_name())).map(|entry| entry.path());
+    let mut jvms: Vec<_> = jvms.filter(|jvm| jvm.join(FILE_NAME).is_file()).collect();
+    jvms.sort();
+    jvms
 }
 
 /// A history in either format.
@@ -70,7 +110,7 @@ impl AnySource {
 
     pub fn open(&self) -> Result<AnyHistory> {
         Ok(match self.path() {
-            Some(path) => AnyHistory::open(path)?,
+            Some(path) => AnyHistory::open(&locate(path)?)?,
             None => AnyHistory::from_stream(stdin()?, Path::new("stdin"))?,
         })
     }

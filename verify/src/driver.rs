@@ -69,6 +69,14 @@ fn search(executor: &mut Executor, options: &Options, is_hard: &Sender<()>) -> V
                 Gaps { passing: None, lasting: Some(reason) } => {
                     return Verdict::Unknown { reason: reason.clone() };
                 }
+                // The loops of quantifiers and of the JDK pass no statement, so the depth alone would never end them.
+                Gaps { passing: Some(reason), lasting }
+                    if options
+                        .depth
+                        .is_some_and(|depth| bound >= HEAD_START.0 && u64::from(bound) >= depth) =>
+                {
+                    return Verdict::Unknown { reason: lasting.as_ref().unwrap_or(reason).clone() };
+                }
                 Gaps { passing, .. } => last_gap.clone_from(passing),
             },
             Err(Stop::Refuted(counterexample)) => return Verdict::False { counterexample },

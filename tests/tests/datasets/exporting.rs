@@ -1,6 +1,6 @@
 //! What `export` writes, and that released datasets stay readable.
 
-use std::fs;
+use std::{fs, thread};
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -104,6 +104,38 @@ fn a_default_recording_is_replayed_once_for_its_tables() -> Result<()> {
 
     sandbox.traced("recorder=ReachableMethods,outfolder=methods", &program("Shapes")?).succeed()?;
     tools(&sandbox, "export methods --format dot", 3)?.require_mention_of(&["CallGraph"])
+}
+
+#[test]
+fn kept_tables_are_written_once_and_go_with_their_recording() -> Result<()> {
+    let sandbox = sandbox()?;
+    trace_shapes(&sandbox, "run", &[])?;
+    sandbox.traced("", &program("Shapes")?).succeed()?;
+    let export = |source: &str| {
+        tools(&sandbox, &format!("export {source} --format csv --out -"), 0).map(|it| it.stdout)
+    };
+    let at_once = thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(|| export("_wiretap"))).map(|it| it.join().unwrap())
+    });
+    for edges in at_once {
+        assert_eq!(edges?, export("run")?);
+    }
+
+    sandbox.traced("", &program("Shapes")?).succeed()?;
+    let names = fs::read_dir(sandbox.path("_wiretap"))?.flatten().map(|entry| entry.file_name());
+    assert_eq!(names.filter(|name| name.as_encoded_bytes().starts_with(b"tables-")).count(), 0);
+    Ok(())
+}
+
+#[test]
+fn a_default_recording_of_any_name_serves_every_format_and_is_never_replaced() -> Result<()> {
+    let sandbox = sandbox()?;
+    sandbox.traced("", &program("Shapes")?).succeed()?;
+    fs::rename(sandbox.path("_wiretap/wiretap.hist"), sandbox.path("saved"))?;
+    tools(&sandbox, "export saved --format dot --out saved", 2)?.require_mention_of(&["is a history"])?;
+    tools(&sandbox, "export saved --format original --out old", 0)?;
+    assert!(tools(&sandbox, "parse old", 0)?.stdout.contains("Shapes.measure"));
+    Ok(())
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::fs;
 
 use anyhow::Result;
+use rustix::process::Signal;
 use serde_json::json;
 use wiretap_tests::{Jdk, Run, Sandbox};
 
@@ -36,7 +37,7 @@ fn one_step_ranks_quotes_and_shows_growth() -> Result<()> {
     assert_eq!(summary(1)[3], "(Grows.distinct(Grows.java:9)).seen");
 
     sandbox.traced("", &program.with_arguments(&["80"])).succeed()?;
-    let line = format!("_wiretap small/recording --source-path {}", source_file("").display());
+    let line = format!("_wiretap small --source-path {}", source_file("").display());
     let text = traversals(&sandbox, &line, 1)?.stdout;
     let lines = Vec::from_iter(text.lines().map(str::trim));
     let place = [
@@ -54,6 +55,27 @@ fn one_step_ranks_quotes_and_shows_growth() -> Result<()> {
     assert!(page.contains("Redundant traversal of (Grows.distinct(Grows.java:9)).seen"));
     assert!(page.contains("ellipse cx"));
     Ok(())
+}
+
+#[test]
+fn a_program_that_does_not_start_gets_no_verdict() -> Result<()> {
+    let sandbox = Sandbox::new(Jdk::primary())?;
+    let line = format!("-- {} Missing", Jdk::primary().tool("java").display());
+    traversals(&sandbox, &line, 2)?.require_mention_of(&["before any of the program's code ran"])
+}
+
+#[test]
+fn a_signal_stops_the_analysis_that_follows_a_recording() -> Result<()> {
+    let (sandbox, program) = (Sandbox::new(Jdk::primary())?, compile("Grows.java")?);
+    // The lock on the history holds the analysis up.
+    let script = r#""$@" 3; exec 9<"$(echo _wiretap/jvm-*/wiretap.hist)"; flock 9; sleep 60 &"#;
+    let mut command = sandbox.command("sh");
+    command.args(["-c", r#"exec "$@" 2>&1"#, "sh"]).arg(&sandbox.product.tools);
+    command.args(["traversals", "--", "sh", "-c", script, "sh"]).arg(Jdk::primary().tool("java"));
+    let running = command.args(program.command_line()).start()?;
+    running.await_output("waiting for another command")?;
+    running.signal(Signal::TERM)?;
+    running.finish()?.with_status(143).map(drop)
 }
 
 #[test]

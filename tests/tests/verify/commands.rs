@@ -44,6 +44,27 @@ fn a_depth_limit_gives_unknown_and_no_proof() -> Result<()> {
 }
 
 #[test]
+fn a_depth_limit_also_ends_the_loop_of_a_quantifier() -> Result<()> {
+    let sandbox = sandbox()?;
+    write_main(
+        &sandbox,
+        "(int[] a) requires(#a > 0) { int first := a[0]; assert exists a, i, v : v == first; }",
+    )?;
+    let report = require(&sandbox, "unknown", &["p.oox", "-d", "10"])?;
+    assert!(report["reason"].to_string().starts_with("\"a loop goes on past the bound"), "{report}");
+    Ok(())
+}
+
+#[test]
+fn a_java_file_without_main_starts_at_its_own_class() -> Result<()> {
+    let sandbox = sandbox()?;
+    let source =
+        "package a; public class Odd { public static void main(String[] args) { assert args.length == 1; } }";
+    fs::write(sandbox.path("Odd.java"), source)?;
+    require(&sandbox, "false", &["Odd.java"]).map(drop)
+}
+
+#[test]
 fn the_dialect_and_the_array_size_change_the_meaning() -> Result<()> {
     let sandbox = sandbox()?;
     for (main, option) in [

@@ -9,7 +9,7 @@ use wiretap_tools::printable::write_row;
 
 use super::Status;
 use crate::console::{self, tell};
-use crate::recording::{Need, Reading};
+use crate::ground_truth::{Need, Reading};
 
 /// Compare a run with a static call graph, or with another run
 ///

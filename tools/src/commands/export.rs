@@ -7,14 +7,14 @@ use serde::Serialize;
 use wiretap_datasets::Run;
 use wiretap_datasets::dataset::{Dataset, Provenance, RowCounts, Writer};
 use wiretap_datasets::export::{csv, doop, dot, jcg, tamiflex};
-use wiretap_history::History;
 use wiretap_tools::original;
 use wiretap_tools::printable::write_row;
 
 use super::Status;
 use crate::destination::{self, Readers, STDOUT};
-use crate::recording::{Need, Reading};
-use crate::source::DEFAULT_FOLDER;
+use crate::expansion::Request;
+use crate::ground_truth::{Need, Reading};
+use crate::source::{self, DEFAULT_FOLDER};
 use crate::{console, viewing};
 
 /// Write a run's methods, call edges and points-to facts, or its timeline, for another tool
@@ -96,10 +96,13 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         Format::Csv => to_file("calls.csv", Need::AnyTable, csv::write),
         Format::Doop => to_folder(&doop::write_folder),
         Format::Parquet => to_folder(&|run, folder| write_dataset(run, &source, &reading, folder)),
-        Format::Original => original::export(&source, folder()?).map(|()| None),
+        Format::Original => {
+            let events = |recording: &_| reading.expander.events(recording, &Request::as_recorded());
+            original::export(&source::locate(&source)?, folder()?, events).map(|()| None)
+        }
         Format::Perfetto => {
             let out = out.as_deref().context("this format is binary, so it needs --out FILE")?;
-            viewing::export_perfetto(&History::open(&source)?, reading.expander, out).map(|()| None)
+            viewing::export_perfetto(&source::open(&source)?, reading.expander, out).map(|()| None)
         }
     }?;
     if let Some(out) = out.filter(|out| out != STDOUT) {

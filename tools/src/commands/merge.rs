@@ -7,7 +7,7 @@ use wiretap_datasets::dataset::{Dataset, RowCounts};
 use super::Status;
 use super::export::Written;
 use crate::console;
-use crate::recording::{Need, Reading};
+use crate::ground_truth::{Need, Reading};
 
 /// Unite runs, or datasets
 ///

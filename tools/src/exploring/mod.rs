@@ -22,7 +22,7 @@ use self::report::Finding;
 pub use self::report::{Report, Verdict};
 use self::runner::End;
 pub use self::runner::Runner;
-use crate::console;
+use crate::{console, source};
 
 /// The runs from which bugs are predicted. That takes several replays, and most searches end sooner.
 const PREDICTING_RUNS: [u32; 2] = [40, 250];
@@ -42,7 +42,7 @@ type Stop = (u32, Outcome);
 
 /// Reads the history that `--from` names.
 pub fn known_failure(path: &Path) -> Result<Known> {
-    let jvm = Jvm::open(path)?;
+    let jvm = Jvm::open(&source::locate(path)?)?;
     let header = jvm.history.header();
     ensure!(
         header.threads == Threads::Serial,

@@ -5,41 +5,36 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use wiretap_history::original::unfinished_mark;
-use wiretap_history::{AnyHistory, FILE_NAME, History, Kinds, Names, TABLES, Threads};
+use wiretap_history::{AnyHistory, FILE_NAME, History, Names, TABLES, Threads};
 use wiretap_recorders::{Folder, Outputs, RECORDERS, Settings};
-
-use crate::census::event_kinds;
-use crate::printable::shell_word;
 
 /// Writes the history at `history`, a file or its folder, into `folder` in the original agent's layout.
 ///
 /// It replaces an earlier export there, and nothing else. The export of a cut history is marked as unfinished.
-pub fn export(history: &Path, folder: &Path) -> Result<()> {
+/// `events_of` gives a history of the same run that has events.
+pub fn export(
+    history: &Path,
+    folder: &Path,
+    events_of: impl FnOnce(&History) -> Result<History>,
+) -> Result<()> {
     let AnyHistory::Own(history) = AnyHistory::open(history)? else {
         bail!("{} is in the original's format already", history.display());
     };
-    let (header, path) = (history.header(), history.path());
     ensure!(
-        header.threads == Threads::Serial,
+        history.header().threads == Threads::Serial,
         "{} was recorded with threads=parallel, and the original's format has all events in one order",
-        path.display()
+        history.path().display()
     );
-    ensure!(
-        event_kinds(header.kinds) != Kinds::NONE,
-        "{} holds no events; to get them, run: wiretap-tools replay {} --recorder BinaryHistoryLogger --out {}",
-        path.display(),
-        shell_word(path),
-        shell_word(path.with_file_name("events")),
-    );
-    let names = history.names()?;
+    let events = events_of(&history)?;
+    let names = events.names()?;
     let folder = claim(folder)?;
     write_tables(&names, &folder)?;
 
     let logger = RECORDERS.iter().find(|recorder| recorder.writes_history).expect("one recorder logs events");
     let settings = Settings { is_original_format: true, ..Settings::default() };
     let outputs =
-        Outputs { folder: &folder, history: None, history_kinds: header.kinds, settings: &settings };
-    let (mut logger, mut batches) = ((logger.create)(&outputs)?, history.events());
+        Outputs { folder: &folder, history: None, history_kinds: events.header().kinds, settings: &settings };
+    let (mut logger, mut batches) = ((logger.create)(&outputs)?, events.events());
     while let Some(batch) = batches.next()? {
         logger.record(batch, &names)?;
     }

@@ -9,7 +9,7 @@ use wiretap_history::AnyHistory;
 use wiretap_predict::formats::{RapidFormat, RapidRun};
 
 use super::undecided_if_too_large;
-use crate::source::AnySource;
+use crate::source::{self, AnySource};
 
 pub enum Input {
     History(Box<AnyHistory>),
@@ -22,7 +22,7 @@ pub fn open(source: &AnySource) -> Result<Input> {
     let mut stream: Box<dyn Read + Send> = match path.map(|path| (path, File::open(path))) {
         None => Box::new(io::stdin()),
         Some((path, Ok(file))) if !path.is_dir() => Box::new(file),
-        Some((path, _)) => return history(AnyHistory::open(path)),
+        Some((path, _)) => return history(AnyHistory::open(&source::locate(path)?)),
     };
     let (name, mut start) = (path.unwrap_or(Path::new("stdin")), Vec::new());
     let cannot_read = || format!("cannot read {}", name.display());

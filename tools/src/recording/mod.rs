@@ -1,7 +1,6 @@
 //! Runs that are watched to their end: builds, scripts, batches, and runs that repeat or have a time limit.
 
 pub mod batch;
-mod ground_truth;
 mod jvm;
 mod process_tree;
 mod results;
@@ -13,10 +12,9 @@ use std::time::Duration;
 use anyhow::Result;
 use wiretap_tools::printable::counted;
 
-pub use self::ground_truth::{Need, Reading};
 use self::jvm::Jvm;
 pub use self::process_tree::end_with_us;
-pub use self::results::Results;
+pub use self::results::{Results, is_jvm_folder};
 use self::supervisor::Supervisor;
 pub use self::supervisor::{End, exit_like, interrupts};
 use crate::console::tell;

@@ -71,7 +71,10 @@ impl Supervisor {
                 // Linux gives the kernel's own signals a positive code.
                 let from_kernel = cfg!(target_os = "linux") && info.si_code > 0;
                 let from_keyboard = from_kernel && matches!(info.si_signo, SIGINT | SIGQUIT);
-                _ = sender.send(Arrival { signal: info.si_signo, from_keyboard });
+                if sender.send(Arrival { signal: info.si_signo, from_keyboard }).is_err() {
+                    // The supervisor is gone, and whatever this process does next must be stoppable.
+                    _ = emulate_default_handler(info.si_signo);
+                }
             }
         });
         Ok(Supervisor { arrivals, timeout, interrupt: None })

@@ -4,7 +4,6 @@ use std::fs;
 
 use wiretap_history::Kind::*;
 use wiretap_history::{Event, Kinds, Threads};
-use wiretap_tools::original::export;
 
 use crate::program::{Program, Run, bare};
 use crate::sandbox::{HISTORY, Recording, Sandbox};
@@ -16,7 +15,7 @@ fn recording(run: impl FnOnce(&Program) -> Run) -> Recording {
 
 fn exported(recording: Recording) -> Sandbox {
     let sandbox = Sandbox::with(recording);
-    export(&sandbox.root.join("_wiretap"), &sandbox.root.join("out")).unwrap();
+    sandbox.run("export --format original --out out").exits(0);
     sandbox
 }
 
@@ -123,18 +122,15 @@ fn the_export_of_a_cut_history_is_cut() {
 
 #[test]
 fn export_refuses_what_it_cannot_write_and_spares_a_runs_results() {
-    let refusal = |adjust: fn(&mut Recording), out: &str| {
+    let refuses = |adjust: fn(&mut Recording), out: &str, status, cause| {
         let mut recording = recording(waiting);
         adjust(&mut recording);
         let sandbox = Sandbox::with(recording);
-        let error = export(&sandbox.root.join(HISTORY), &sandbox.root.join(out)).unwrap_err();
+        sandbox.run(&format!("export {HISTORY} --format original --out {out}")).exits(status).says(cause);
         sandbox.run("info").exits(0);
         assert!(!sandbox.root.join("out").exists());
-        error.to_string()
     };
-    assert!(refusal(|_| {}, "_wiretap").contains("holds the results of a run"));
-    assert!(
-        refusal(|recording| recording.header.threads = Threads::Parallel, "out").contains("threads=parallel")
-    );
-    assert!(refusal(|recording| recording.header.kinds = Kinds::NONE, "out").contains("holds no events"));
+    refuses(|_| {}, "_wiretap", 2, "holds the results of a run");
+    refuses(|recording| recording.header.threads = Threads::Parallel, "out", 2, "threads=parallel");
+    refuses(|recording| recording.header.kinds = Kinds::NONE, "out", 3, "--run");
 }

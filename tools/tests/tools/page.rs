@@ -80,3 +80,12 @@ fn no_output_replaces_a_history() {
         sandbox.run(&format!("{command} --out {HISTORY}")).exits(2).says("is a history");
     }
 }
+
+#[test]
+fn a_deadlock_without_a_cycle_shows_the_threads_that_wait() {
+    let run = vec![(0, Program::new().enter(0))];
+    let notes = vec![Note::Deadlock { point: 0, threads: Vec::new() }];
+    let (_, data) = page(&Sandbox::with(Recording { run, notes, ..Recording::default() }));
+    let finding = &data["analyses"][0]["findings"]["items"][0];
+    assert_eq!([&finding["title"], &finding["steps"][0]["text"]], ["Every thread waits for good", "waits"]);
+}

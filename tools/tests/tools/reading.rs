@@ -5,7 +5,7 @@ use wiretap_history::Kind::*;
 use wiretap_history::{Event, Exception, Kinds, Note, TestState, Threads};
 
 use crate::program::{HOSTILE, Program, bare};
-use crate::sandbox::{Outcome, Recording, Sandbox};
+use crate::sandbox::{HISTORY, Outcome, Recording, Sandbox};
 
 const READERS: [&str; 4] = ["info", "count", "parse", "check"];
 
@@ -255,5 +255,24 @@ fn every_subcommand_has_an_example_and_refuses_bad_usage() {
     {
         sandbox.run(&format!("{name} --help")).exits(0).prints(&format!("Example:\n  wiretap-tools {name} "));
         sandbox.run(&format!("{name} --nonsense")).exits(status).says("--nonsense");
+    }
+}
+
+#[test]
+fn the_folder_of_a_builds_recordings_stands_for_its_only_jvm() {
+    let sandbox = Sandbox::with(Recording::default());
+    let add_jvm = |name: &str| {
+        let folder = sandbox.root.join("build").join(name);
+        std::fs::create_dir_all(&folder).unwrap();
+        std::fs::copy(sandbox.root.join(HISTORY), folder.join("wiretap.hist")).unwrap();
+    };
+    add_jvm("jvm-1");
+    for command in ["info", "count", "stack", "report --analyses none", "export --format original --out out"]
+    {
+        sandbox.run(&format!("{command} build")).exits(0);
+    }
+    add_jvm("jvm-2");
+    for command in ["info", "count", "bugs", "traversals"] {
+        sandbox.run(&format!("{command} build")).exits(2).says("build/jvm-1 or build/jvm-2");
     }
 }

@@ -105,6 +105,8 @@ impl Bytecode {
     }
 
     /// Compiles Java files, and those in folders. They may use `Verifier` without bringing it along.
+    ///
+    /// A single file that lacks the main class starts at the class that it is named after.
     pub fn compile(inputs: &[PathBuf], entry: Entry, property: Property) -> Result<Self, Error> {
         let mut sources = Vec::new();
         for input in inputs {
@@ -138,6 +140,13 @@ impl Bytecode {
         if !output.status.success() {
             return Err(Error::Javac { messages: String::from_utf8_lossy(&output.stderr).into() });
         }
+        let namesake = if let [file] = inputs { class_named_after(file, &classes) } else { None };
+        let entry = match (entry, &namesake) {
+            (Entry::Main(class), Some(namesake)) if !classes.join(class).with_extension("class").exists() => {
+                Entry::Main(namesake)
+            }
+            _ => entry,
+        };
         Ok(Self { sources, ..Self::link(classes.into(), entry, property, scratch)? })
     }
 
@@ -171,6 +180,14 @@ impl Bytecode {
         };
         Ok(Self { classes, class_path, jdk, class, method, shapes, property, sources: Vec::new(), scratch })
     }
+}
+
+/// The internal name of the class below `classes` that has the name of `source`.
+fn class_named_after(source: &Path, classes: &Path) -> Option<String> {
+    let mut files = walkdir::WalkDir::new(classes).into_iter().flatten();
+    let file =
+        files.find(|file| file.file_type().is_file() && file.path().file_stem() == source.file_stem())?;
+    Some(file.path().strip_prefix(classes).ok()?.with_extension("").to_str()?.into())
 }
 
 /// The one method with this name whose descriptor starts so.

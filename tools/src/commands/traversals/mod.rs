@@ -5,10 +5,10 @@ use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 use std::{env, io};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use wiretap_datasets::output::Output;
 use wiretap_findings::SourcePath;
-use wiretap_history::History;
+use wiretap_history::{FILE_NAME, History};
 use wiretap_tools::launch::{Agent, is_java, recording_command};
 use wiretap_traversals::travioli::{self, Trace};
 use wiretap_traversals::{Analysis, Findings, files, jvm};
@@ -23,6 +23,8 @@ use crate::source::{self, DEFAULT_FOLDER};
 const TRAVIOLI_FOLDER: &str = ".travioli";
 /// Holds the results, beside the history or the trace.
 const RESULTS_FOLDER: &str = "traversals";
+/// Holds the history of a command, among the results.
+const RECORDING_FOLDER: &str = "recording";
 
 /// Find the traversals of data structures, and the redundant ones that make code quadratic
 ///
@@ -110,6 +112,10 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     outcomes
         .sort_by_key(|outcome| outcome.findings.traversals.iter().map(|finding| finding.reads).sum::<u64>());
     let Outcome { analysis, mut findings, folder, is_cut } = outcomes.pop().expect("there is a run");
+    ensure!(
+        analysis.activations > 0 || arguments.command.is_empty(),
+        "the command ended before any of the program's code ran"
+    );
     if let Some(smaller) = outcomes.first() {
         findings.compare_with(&smaller.findings);
     }
@@ -136,7 +142,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 /// Runs the program under the agent, and returns the folder of its history.
 fn record(Arguments { command, out, json, .. }: &Arguments) -> Result<PathBuf> {
     let (program, its_arguments) = command.split_first().expect("there is a command");
-    let folder = out.as_ref().map_or(DEFAULT_FOLDER.into(), |out| out.join("recording"));
+    let folder = out.as_ref().map_or(DEFAULT_FOLDER.into(), |out| out.join(RECORDING_FOLDER));
     let results = Results::claim(&folder, is_java(program))?;
     let mut agent = Agent::find()?;
     agent.set("outfolder", path::absolute(results.path())?);
@@ -159,7 +165,10 @@ fn analyse(run: &Path, Arguments { expander, travioli, .. }: &Arguments) -> Resu
     let (analysis, folder, is_cut) = if run.join(&travioli.trace_csv).is_file() {
         (travioli.analyse(run)?, run.into(), false)
     } else {
-        let history = History::open(run)?;
+        let recording = run.join(RECORDING_FOLDER);
+        let is_among_results =
+            run.join(files::TRAVERSALS).is_file() && !run.join(FILE_NAME).exists() && recording.is_dir();
+        let history = source::open(if is_among_results { &recording } else { run })?;
         let analysis = analyse_history(&history, *expander)?;
         source::warn_if_cut(&history);
         (analysis, history.path().with_file_name(""), history.ending().is_none())

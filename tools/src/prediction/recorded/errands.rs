@@ -3,7 +3,7 @@
 use std::fs::{self, DirBuilder};
 use std::io::ErrorKind;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
@@ -70,7 +70,7 @@ impl<'a> Errands<'a> {
         let key = crc32fast::hash(&serde_json::to_vec(&course.holds)?);
         let name = format!("{}-{key:08x}.hist", if course.is_race { "race" } else { "deadlock" });
         if History::open(&self.folder.join(&name)).is_ok() {
-            return Ok(Ok(self.folder.join(name)));
+            return Ok(Ok(path::absolute(self.folder.join(name))?));
         }
         let scratch = tempfile::tempdir()?;
         let out = scratch.path().join("out");
@@ -91,7 +91,7 @@ impl<'a> Errands<'a> {
         keep().map(Ok).with_context(|| format!("cannot keep {name}"))
     }
 
-    /// The folder for a new history, as the user would name it.
+    /// The folder for a new history.
     fn shelf(&self) -> Result<&Path> {
         match DirBuilder::new().mode(0o700).create(&self.folder) {
             Err(error) if error.kind() != ErrorKind::AlreadyExists => {

@@ -1,22 +1,15 @@
 //! Gets a run's tables: from its folder, from a dataset, or by replaying its history.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use rustix::fs::Mode;
 use wiretap_datasets::Run;
 use wiretap_datasets::dataset::Dataset;
-use wiretap_history::{FILE_NAME, History, Threads};
-use wiretap_tools::launch::{Agent, Expansion};
+use wiretap_history::{FILE_NAME, History};
 
-use super::results::is_jvm_folder;
-use crate::console::tell;
 use crate::expansion::{Expander, NotRecorded};
-
-const RECORDERS: [&str; 3] = ["ReachableMethods", "CallGraph", "PointsTo"];
-/// Marks the results of a replay that reached the end of its history.
-const WHOLE: &str = ".whole";
+use crate::source;
 
 /// What a command cannot do without.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,7 +49,7 @@ impl Reading {
         if !suffices(&run) && !histories.is_empty() {
             run = Run::default();
             for history in histories {
-                run.unite(Run::read(&self.replayed(&History::open(&history)?)?)?);
+                run.unite(self.expander.tables(&History::open(&history)?)?);
             }
             // Whatever is derived from a history is for its owner alone.
             rustix::process::umask(Mode::RWXG | Mode::RWXO);
@@ -72,39 +65,18 @@ impl Reading {
         }
         Ok(run)
     }
-
-    /// The folder beside `history` that has its tables, which a replay writes the first time.
-    fn replayed(&self, history: &History) -> Result<PathBuf> {
-        let (header, path) = (history.header(), history.path().display());
-        let folder = history.path().with_file_name(format!("tables-{:032x}", header.recording));
-        if folder.join(WHOLE).exists() {
-            return Ok(folder);
-        }
-        if header.threads != Threads::Serial {
-            let advice = "run the program with the recorder CallGraph";
-            bail!(NotRecorded(format!("{path} lacks the tables, and has threads=parallel; {advice}")));
-        }
-        self.expander.permit(history, "the tables")?;
-        let mut agent = Agent::find()?;
-        agent.set("pointsto", "facts");
-        tell(format_args!("replaying {path} for its tables, into {}", folder.display()));
-        let expansion = Expansion { recorders: &RECORDERS.map(Into::into), folder: &folder };
-        self.expander.replay(history, agent, expansion)?;
-        ensure!(!Run::folders(&folder)?.is_empty(), "the replay of {path} wrote no tables");
-        fs::write(folder.join(WHOLE), "")?;
-        Ok(folder)
-    }
 }
 
 /// The history at `path`, or those in the folder and in its JVMs' folders.
 fn histories(path: &Path) -> Result<Vec<PathBuf>> {
-    let cannot_read = || format!("cannot read {}", path.display());
-    if !path.metadata().with_context(cannot_read)?.is_dir() {
-        let is_history = path.extension().is_some_and(|extension| extension == "hist");
+    let found = path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+    if !found.is_dir() {
+        // One that is named like a history and does not open is a damaged one.
+        let is_named = path.extension().is_some_and(|extension| extension == "hist");
+        let is_history = is_named || found.is_file() && History::open(path).is_ok();
         return Ok(Vec::from_iter(is_history.then(|| path.to_owned())));
     }
-    let entries = fs::read_dir(path).with_context(cannot_read)?.flatten();
-    let jvms = entries.filter(|entry| is_jvm_folder(&entry.file_name())).map(|entry| entry.path());
-    let files = jvms.chain([path.to_owned()]).map(|folder| folder.join(FILE_NAME));
+    let files =
+        source::jvms_in(path).into_iter().chain([path.to_owned()]).map(|folder| folder.join(FILE_NAME));
     Ok(files.filter(|file| file.is_file()).collect())
 }
