@@ -36,8 +36,10 @@ impl Reading {
     }
 
     pub fn read(&self, path: &Path, need: Need) -> Result<Run> {
-        let suffices =
-            |run: &Run| if need == Need::Calls { run.calls.is_some() } else { *run != Run::default() };
+        // Every recorder lists the sources of classes, so that table says nothing.
+        let suffices = |run: &Run| {
+            run.calls.is_some() || need == Need::AnyTable && (run.methods.is_some() || run.facts.is_some())
+        };
         let histories = histories(path)?;
         let mut run = match Dataset::at(path) {
             Some(dataset) => dataset.run(self.program.as_deref())?,
@@ -59,8 +61,9 @@ impl Reading {
             bail!("{path} is neither an output folder with tables, nor a history, nor a dataset");
         }
         if !suffices(&run) {
+            let wanted = if need == Need::Calls { "call edges" } else { "methods, call edges or facts" };
             bail!(NotRecorded(format!(
-                "{path} has no call edges; run the program with the recorder CallGraph"
+                "{path} has no {wanted}; run the program with the recorder CallGraph"
             )));
         }
         Ok(run)
