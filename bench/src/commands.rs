@@ -20,7 +20,7 @@ const ON_A_WORKLOAD: &[(&str, &str)] = &[
     ("deadlocks, again", "wiretap-tools deadlocks _wiretap"),
     ("size", "wiretap-tools size _wiretap"),
     ("count, again", "wiretap-tools count _wiretap"),
-    ("check, again", "wiretap-tools check _wiretap"),
+    ("check, again", "wiretap-tools check _wiretap/events-+([0-9a-f]).hist"),
     ("parse, a million lines", "wiretap-tools parse _wiretap --from 50% | head -n 1000000"),
     ("lockset, a million lines", "wiretap-tools lockset _wiretap | head -n 1000000"),
     ("stack", "wiretap-tools stack _wiretap --at 50%"),
@@ -108,7 +108,7 @@ fn time(sandbox: &Sandbox, title: String, lines: &[(&str, &str)], arguments: &[S
         let mut shell = sandbox.command("bash");
         shell
             .env("TOOLS", &sandbox.product.tools)
-            .args(["-o", "pipefail", "-c", &script, name])
+            .args(["-O", "extglob", "-o", "pipefail", "-c", &script, name])
             .args(arguments);
         let outcome = sandbox.run(shell)?;
         ensure!(ANSWERS.contains(&outcome.status), "'{name}' failed\n{outcome}");

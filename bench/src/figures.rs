@@ -18,6 +18,7 @@ pub enum Figure {
     Seconds,
     CpuSeconds,
     Ratio,
+    CpuRatio,
     MsAdded,
     PeakMb,
     Status,
@@ -86,7 +87,7 @@ fn compare(plain: &Measurement, traced: &Measurement) -> Figures {
     let mut figures = Figures::from([
         (Figure::PlainSeconds, plain_seconds),
         (Figure::Seconds, seconds),
-        (Figure::CpuSeconds, traced.best_cpu_time.as_secs_f64()),
+        (Figure::CpuRatio, traced.best_cpu_time.div_duration_f64(plain.best_cpu_time)),
         (Figure::Ratio, seconds / plain_seconds),
         (Figure::RssMbAdded, (traced.peak_rss as f64 - plain.peak_rss as f64) / MILLION),
         (Figure::MbWritten, traced.output.bytes as f64 / MILLION),

@@ -10,6 +10,9 @@ const LABEL_WIDTH: usize = 30;
 const COLUMN_WIDTH: usize = 10;
 
 pub fn print(setting: &Setting, table: &Table, is_json: bool) {
+    if table.rows.is_empty() {
+        return;
+    }
     if is_json {
         println!("{}", json!({"setting": setting, "title": table.title, "rows": table.rows}));
         return;
@@ -39,6 +42,7 @@ fn layout(figure: Figure) -> (&'static str, usize) {
         Figure::PlainSeconds => ("plain s", 2),
         Figure::Seconds => ("seconds", 2),
         Figure::CpuSeconds => ("CPU s", 2),
+        Figure::CpuRatio => ("CPU ratio", 2),
         Figure::MsAdded => ("+ms", 1),
         Figure::PeakMb => ("peak MB", 0),
         Figure::Status => ("status", 0),
