@@ -21,21 +21,24 @@ const FRAMES_TAKEN: usize = 64;
 pub struct Traps {
     /// Sorted, and each once. A probe knows its place by the index.
     pub places: Vec<Place>,
-    purpose: Purpose,
+    /// Where stacks go, if the run is for taking them.
+    stacks: Option<File>,
+    /// Whether the run stops when the last trap springs.
+    ends_in_race: bool,
     state: Mutex<State>,
 }
 
-enum Purpose {
-    Stacks(File),
-    /// `ends_in_race` if the run stops when the last trap springs.
-    Holding {
-        ends_in_race: bool,
-    },
+/// What becomes of a thread that springs a trap.
+#[derive(Clone, Copy, PartialEq)]
+enum Action {
+    /// Its stack is taken for the errand's trap with this index.
+    TakeStack(usize),
+    Hold,
 }
 
 struct State {
-    /// Each thread's traps that are yet to spring, the earliest first, with their indexes.
-    pending: FxHashMap<ThreadId, VecDeque<(usize, Trap)>>,
+    /// Each thread's traps that are yet to spring, the earliest first.
+    pending: FxHashMap<ThreadId, VecDeque<(Action, Trap)>>,
     progress: Progress,
     caught: Vec<Catch>,
 }
@@ -54,21 +57,21 @@ impl Traps {
         steered: Option<&Steered>,
         has_recorders: bool,
     ) -> Result<Option<Traps>> {
-        let (traps, purpose) = match (errand, steered) {
+        let (asked, stacks) = match (errand, steered) {
             (Some(Errand::Stacks { traps, file }), _) => {
                 let file = File::create(file).with_context(|| format!("cannot create {}", file.display()))?;
-                (traps, Purpose::Stacks(file))
+                (&traps[..], Some(file))
             }
-            (_, Some(Steered { traps, is_race })) => {
-                (traps, Purpose::Holding { ends_in_race: *is_race && !has_recorders })
-            }
+            (_, Some(_)) => (&[][..], None),
             _ => return Ok(None),
         };
+        let ends_in_race =
+            stacks.is_none() && !has_recorders && steered.is_some_and(|steered| steered.is_race);
         // A steered history hands over at its own traps, whatever else a replay of it is for.
-        let own = steered.iter().filter(|_| matches!(purpose, Purpose::Stacks(_))).flat_map(|it| &it.traps);
-        let mut traps: Vec<_> = traps.iter().chain(own.clone()).cloned().enumerate().collect();
-        let asked = traps.len() - own.count();
-        traps[asked..].iter_mut().for_each(|(index, _)| *index = OWN);
+        let holding =
+            steered.iter().flat_map(|steered| &steered.traps).map(|trap| (Action::Hold, trap.clone()));
+        let mut traps: Vec<_> =
+            (0..).map(Action::TakeStack).zip(asked.iter().cloned()).chain(holding).collect();
         traps.sort_by_key(|(_, trap)| trap.points);
 
         let mut places: Vec<Place> = traps.iter().map(|(_, trap)| trap.place.clone()).collect();
@@ -77,7 +80,7 @@ impl Traps {
         let mut pending = FxHashMap::<_, VecDeque<_>>::default();
         traps.into_iter().for_each(|entry| pending.entry(entry.1.thread).or_default().push_back(entry));
         let state = State { pending, progress: Progress::default(), caught: Vec::new() };
-        Ok(Some(Traps { places, purpose, state: Mutex::new(state) }))
+        Ok(Some(Traps { places, stacks, ends_in_race, state: Mutex::new(state) }))
     }
 
     pub fn note_hand_over(&self, env: Env, entry: &HandOver) {
@@ -89,23 +92,24 @@ impl Traps {
     pub fn visit(&self, env: Env, place: &Place, base: Option<Object>, index: i32) {
         let Some(me) = SCHEDULED.get().filter(|_| is_observed()) else { return };
         let (sprung, is_last) = self.state.lock().spring(env, me, place);
-        let (own, asked): (Vec<usize>, Vec<usize>) = sprung
-            .iter()
-            .partition(|&&number| number == OWN || matches!(self.purpose, Purpose::Holding { .. }));
-        if let (Purpose::Stacks(file), false) = (&self.purpose, asked.is_empty()) {
+        if let Some(file) =
+            self.stacks.as_ref().filter(|_| sprung.iter().any(|&action| action != Action::Hold))
+        {
             let (stack, class) = (exploring::frames(env, FRAMES_TAKEN), base.map(|base| class_of(env, base)));
-            for number in asked {
+            for action in &sprung {
+                let Action::TakeStack(number) = action else { continue };
                 let line = serde_json::to_string(&(number, &stack, &class)).unwrap_or_default() + "\n";
                 agent().output.report((&mut &*file).write_all(line.as_bytes()));
             }
         }
-        match self.purpose {
-            Purpose::Stacks(_) if is_last => end_replay(0, "every stack has been taken"),
-            _ if own.is_empty() => return,
-            Purpose::Holding { ends_in_race: true } if self.catch(env, base, index) => {
-                return self.show_race(env);
-            }
-            _ => {}
+        if is_last && self.stacks.is_some() {
+            end_replay(0, "every stack has been taken");
+        }
+        if !sprung.contains(&Action::Hold) {
+            return;
+        }
+        if self.ends_in_race && self.catch(env, base, index) {
+            return self.show_race(env);
         }
         steering::hold(me);
         if let Some(mut turn) = serial().scheduler.step(env) {
@@ -145,12 +149,9 @@ impl Traps {
     }
 }
 
-/// The index of a trap that belongs to the history, and not to the errand.
-const OWN: usize = usize::MAX;
-
 impl State {
-    /// The indexes of the traps that spring, and whether no others are left.
-    fn spring(&mut self, env: Env, me: ThreadId, place: &Place) -> (Vec<usize>, bool) {
+    /// The actions of the traps that spring, and whether no others are left.
+    fn spring(&mut self, env: Env, me: ThreadId, place: &Place) -> (Vec<Action>, bool) {
         let now = points(env);
         let own = self.progress.of_holder(me, now, 0).points;
         let (mut sprung, mut next) = (Vec::new(), None);
@@ -158,14 +159,14 @@ impl State {
             while pending.pop_front_if(|(_, missed)| missed.points < own).is_some() {}
             let due = pending.iter().take_while(|(_, trap)| trap.points == own).count();
             for at in (0..due).rev() {
-                let (index, trap) = &mut pending[at];
+                let (action, trap) = &mut pending[at];
                 if trap.place != *place {
                     continue;
                 }
                 if let Some(left) = trap.repeats.checked_sub(1) {
                     trap.repeats = left;
                 } else {
-                    sprung.push(*index);
+                    sprung.push(*action);
                     pending.remove(at);
                 }
             }
