@@ -20,6 +20,7 @@ use crate::options::Options;
 use crate::{findings, tell};
 
 const DEFAULT_FOLDER: &str = "_wiretap";
+const UNUSABLE_FOLDER: &str = "cannot use the output folder";
 
 pub struct Output {
     pub recorders: Combined,
@@ -70,11 +71,11 @@ impl Output {
                 "a replay cannot write into its history's folder"
             );
         }
-        let folder = Folder::claim(&path, shared && options.replay.is_none())
-            .context("cannot use the output folder")?;
+        let folder = Folder::claim(&path, shared && options.replay.is_none()).context(UNUSABLE_FOLDER)?;
         // What is derived from a history is as private as that is.
         let folder = if options.replay.is_some() { folder.private() } else { folder };
-        output.skipped = Some(Mutex::new((folder.create("skipped.txt")?, FxHashSet::default())));
+        let skipped = folder.create("skipped.txt").context(UNUSABLE_FOLDER)?;
+        output.skipped = Some(Mutex::new((skipped, FxHashSet::default())));
 
         let mut replay_journals = None;
         if options.writes_history() {
@@ -133,6 +134,11 @@ impl Output {
         if !self.failed.load(Ordering::Relaxed) {
             self.report(push());
         }
+    }
+
+    /// Whether some thread is waiting for the history's disk.
+    pub fn is_writing(&self) -> bool {
+        self.history.as_ref().is_some_and(|(writer, _)| writer.is_writing())
     }
 
     pub fn note(&self, note: &Note) {
@@ -195,9 +201,12 @@ fn make_way_for_history(path: &Path, options: &Options) -> Result<PathBuf> {
     Ok(path.into())
 }
 
-/// Whether an error says that the disk, or the user's share of it, is full.
-pub fn is_lack_of_space(error: &anyhow::Error) -> bool {
-    use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-    causes.any(|cause| matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge))
+/// Whether an error says that the disk is full or read-only, or that the output folder is not the user's to write.
+pub fn is_unwritable(error: &anyhow::Error) -> bool {
+    use io::ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+    error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>()).any(|cause| match cause.kind() {
+        StorageFull | QuotaExceeded | FileTooLarge | ReadOnlyFilesystem => true,
+        PermissionDenied => error.downcast_ref() == Some(&UNUSABLE_FOLDER),
+        _ => false,
+    })
 }

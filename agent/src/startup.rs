@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::sync::OnceLock;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use wiretap_history::{
     Header, History, InputScope, Kind, Kinds, Launch, OPTION_VARIABLES, PointScope, Threads, is_agent_flag,
     option_words,
@@ -58,18 +58,14 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
     let release = jvmti.release();
     let hotspot = HotSpot::locate(jvmti);
     let sees_internals = hotspot.as_ref().is_some_and(HotSpot::can_name_methods);
-    let wants_first_entries_only =
-        options.recorders.iter().all(|recorder| recorder.name == "ReachableMethods");
-    if (is_serial || !wants_first_entries_only) && !sees_internals {
-        bail!(
-            "{} is not a 64-bit HotSpot JVM of JDK 8 to {}, so only recorder=ReachableMethods works on it",
-            header.jvm,
-            HotSpot::NEWEST_RELEASE
-        );
-    }
+    prepare_jvm(jvmti, hotspot.as_ref(), &options, &header.jvm)?;
+    ensure!(
+        options.debug.is_none() || options.replay.is_some(),
+        "the option 'debug' is for replays; use wiretap-tools replay --debug"
+    );
 
     let (output, mut journals) = match Output::open(&options, &header, is_shared()) {
-        Err(error) if recorded.is_none() && output::is_lack_of_space(&error) => {
+        Err(error) if recorded.is_none() && output::is_unwritable(&error) => {
             tell(format!("cannot write, so this run is not recorded: {error:#}"));
             return Ok(());
         }
@@ -110,15 +106,7 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
 
     let follows_threads = is_serial || has_lanes || wanted.edges;
     let virtual_threads = follows_threads && release >= 21;
-    let capabilities = Capabilities {
-        source_lines: true,
-        tags: true,
-        native_binding: sees_internals,
-        scheduling: is_serial,
-        virtual_threads,
-        ..Default::default()
-    };
-    jvmti.request(capabilities)?;
+    jvmti.request(Capabilities { virtual_threads, scheduling: is_serial, ..Default::default() })?;
     let jdk_patcher = vm.new_jvmti()?;
     jdk_patcher.request(Capabilities { retransformation: plan.changes_jdk(), ..Default::default() })?;
     let new_tags = || {
@@ -178,6 +166,46 @@ fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
         if needed {
             jvmti.enable(notification)?;
         }
+    }
+    Ok(())
+}
+
+/// Gets what the options need of the JVM, or refuses it. The output folder has not been touched yet.
+fn prepare_jvm(jvmti: Jvmti, hotspot: Option<&HotSpot>, options: &Options, name: &str) -> Result<()> {
+    let is_serial = options.threads() == Threads::Serial;
+    let known = hotspot.filter(|hotspot| hotspot.can_name_methods());
+    ensure!(
+        known.is_some()
+            || !is_serial && options.recorders.iter().all(|recorder| recorder.name == "ReachableMethods"),
+        "{name} is not a 64-bit HotSpot JVM of JDK 8 to {}, so only recorder=ReachableMethods works on it",
+        HotSpot::NEWEST_RELEASE
+    );
+    jvmti.request(Capabilities {
+        source_lines: true,
+        tags: true,
+        native_binding: known.is_some(),
+        scheduling: is_serial,
+        ..Default::default()
+    })?;
+    let jvm_options = known.map(HotSpot::jvm_options).unwrap_or_default();
+    let has = |start: &str| {
+        jvm_options.iter().any(|option| option.as_encoded_bytes().starts_with(start.as_bytes()))
+    };
+    let changes_jdk = is_serial || options.logs_events() || Selection::new(&options.classes).traces_jdk();
+    ensure!(
+        !(changes_jdk && (has("-XX:AOTCacheOutput=") || has("-XX:AOTConfiguration="))),
+        "the JVM cannot make an AOT cache once Wiretap has changed the JDK's classes; make it without the agent"
+    );
+    ensure!(
+        !(options.replay.is_some() && has("-XX:StartFlightRecording")),
+        "a run beside Flight Recorder cannot be replayed, since that works outside the recording"
+    );
+    if let Some(hotspot) = known.filter(|_| is_serial) {
+        ensure!(
+            hotspot.has_default_hashes(),
+            "a replayable run chooses identity hashes itself, which -XX:hashCode prevents"
+        );
+        ensure!(hotspot.share_right_to_suspend(jvmti), "{name} does not let Wiretap suspend threads");
     }
     Ok(())
 }

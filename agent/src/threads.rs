@@ -4,12 +4,11 @@ use std::ffi::CStr;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 use wiretap_history::{Kind, Note, ThreadId};
 
 use crate::agent;
 use crate::findings::calls;
-use crate::jvm::{Argument, Env, Field, Global, NativeCall, Object};
+use crate::jvm::{Argument, Env, Field, Global, NativeCall, Object, WeakTable};
 use crate::replay::steering::Numbering;
 
 /// The fields of `java.lang.Thread`. Its methods may be the program's own code, so the agent calls none.
@@ -137,36 +136,46 @@ impl Fields {
     }
 }
 
-/// Each thread's number, by its Java id. An ended thread keeps its entry, since it can still be joined.
 #[derive(Default)]
-pub struct Numbers(Mutex<FxHashMap<i64, ThreadId>>);
+pub struct Numbers(Mutex<Numbered>);
+
+#[derive(Default)]
+struct Numbered {
+    /// An ended thread keeps its entry for as long as anyone could join it.
+    by_java_id: WeakTable<i64, ThreadId>,
+    count: ThreadId,
+}
 
 impl Numbers {
     pub fn get(&self, env: Env, thread: Object) -> Option<ThreadId> {
         let id = agent().java().threads.id(env, thread);
-        self.0.lock().get(&id).copied()
+        self.0.lock().by_java_id.get(&id).copied()
     }
 
     /// The thread's number, which is the next free one if it had none.
     pub fn assign(&self, env: Env, thread: Object) -> ThreadId {
         self.get(env, thread).unwrap_or_else(|| {
-            let name = agent().jvmti.thread_info(env, thread).unwrap_or_default().0;
-            self.add(Some(agent().java().threads.id(env, thread)), name)
+            let (agent, id) = (agent(), agent().java().threads.id(env, thread));
+            let name = agent.jvmti.thread_info(env, thread).unwrap_or_default().0;
+            let mut numbered = self.0.lock();
+            numbered.by_java_id.get(&id).copied().unwrap_or_else(|| {
+                let number = numbered.add(name);
+                numbered.by_java_id.insert(env, id, number, thread);
+                number
+            })
         })
     }
 
     /// The next free number, for a thread that is not at hand.
     pub fn assign_unseen(&self, name: &str) -> ThreadId {
-        self.add(None, name.into())
+        self.0.lock().add(name.into())
     }
+}
 
-    fn add(&self, java_id: Option<i64>, name: String) -> ThreadId {
-        let thread = {
-            let mut numbers = self.0.lock();
-            let count = numbers.len() as ThreadId;
-            let number = || Numbering::next(&name).unwrap_or(count);
-            *numbers.entry(java_id.unwrap_or(-1 - i64::from(count))).or_insert_with(number)
-        };
+impl Numbered {
+    fn add(&mut self, name: String) -> ThreadId {
+        let thread = Numbering::next(&name).unwrap_or(self.count);
+        self.count += 1;
         agent().output.note(&Note::Thread { thread, name });
         thread
     }

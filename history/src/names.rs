@@ -195,6 +195,13 @@ impl Names {
         self.classes.push(class);
     }
 
+    /// Takes out the classes that are `gone`. Their ids then mean nothing, and the others' stay as they are.
+    pub fn forget(&mut self, gone: impl Fn(&Class) -> bool) {
+        self.by_name.clear();
+        let kept = std::mem::take(&mut self.classes).into_iter().filter(|class| !gone(class));
+        kept.for_each(|class| self.push(class));
+    }
+
     /// All classes, in order of definition.
     pub fn classes(&self) -> &[Arc<Class>] {
         &self.classes
@@ -326,6 +333,17 @@ mod tests {
         define(names, ("Hen", &[0]), &["Egg"], &[], &[("Hen", "x")]);
         define(names, ("Egg", &[0]), &["Hen"], &[], &[]);
         assert_eq!(names.field_of(0), None);
+    }
+
+    #[test]
+    fn forgetting_a_class_leaves_the_ids_of_the_others() {
+        let names = &mut Names::default();
+        for loader in 1..=3 {
+            define(names, ("Twin", &[loader, 0]), &[], &["x"], &[("Twin", "x")]);
+        }
+        names.forget(|class| class.loaders[0] == 2);
+        assert_eq!([0, 1, 2].map(|site| names.field_of(site)), [Some(0), None, Some(2)]);
+        assert_eq!(names.named("Twin").count(), 2);
     }
 
     #[test]

@@ -1,18 +1,20 @@
 //! Names for the classes that the JDK generates. The JVM's own have counts and addresses, and differ from run to run.
 
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 use wiretap_bytecode::{ClassFile, decode_utf8};
+
+use crate::jvm::{Env, Object, WeakTable};
 
 const LAMBDA: &str = "$$Lambda";
 
 /// The exported name of each such class, by its name in the JVM.
 #[derive(Default)]
-pub struct GeneratedNames(Mutex<FxHashMap<String, String>>);
+pub struct GeneratedNames(Mutex<WeakTable<String, String>>);
 
 impl GeneratedNames {
-    pub fn add(&self, in_jvm: String, exported: String) {
-        self.0.lock().insert(in_jvm, exported);
+    /// `owner` lives as long as the class does.
+    pub fn add(&self, env: Env, in_jvm: String, exported: String, owner: Object) {
+        self.0.lock().insert(env, in_jvm, exported, owner);
     }
 
     /// The name under which tables have a class. A hidden one loses its address.

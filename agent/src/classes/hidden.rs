@@ -4,7 +4,7 @@ use wiretap_bytecode::{ClassFile, decode_utf8};
 use wiretap_recorders::Wanted;
 
 use super::hook::{self, Definition};
-use super::origins;
+use super::{origins, unloading};
 use crate::agent;
 use crate::jvm::{Argument, NativeCall, Object};
 use crate::wiretaps::jdk;
@@ -26,18 +26,13 @@ pub fn define_hidden(call: &NativeCall) -> i64 {
     let Ok(file) = ClassFile::parse(&bytes) else { return call.proceed() };
 
     let is_hidden = call.number(FLAGS) & HIDDEN != 0;
-    let changed = match origins::is_generated_by_jdk(&file) {
+    let is_generated = origins::is_generated_by_jdk(&file);
+    let own_loader = (is_hidden && !is_generated).then(|| agent().java().origins.unused_loader_id());
+    let definition =
+        Definition { env, loader: Some(loader), protection_domain: call.object(DOMAIN), bytes: &bytes };
+    let changed = match is_generated {
         true => probe_lambda(call, loader, &file),
-        false => hook::rewrite(
-            Definition {
-                env,
-                loader: Some(loader),
-                protection_domain: call.object(DOMAIN),
-                bytes: &bytes,
-                is_hidden,
-            },
-            &file,
-        ),
+        false => hook::rewrite(definition, &file, own_loader),
     };
     let define = || match changed.and_then(|changed| Some((env.new_bytes(&changed)?, changed.len() as i32))) {
         Some((bytes, length)) => call.proceed_with(&[
@@ -47,7 +42,12 @@ pub fn define_hidden(call: &NativeCall) -> i64 {
         ]),
         None => call.proceed(),
     };
-    if is_hidden { define_nameless(call, loader, &file, &bytes, define) } else { define() }
+    let defined = if is_hidden { define_nameless(call, loader, &file, &bytes, define) } else { define() };
+    if let Some(own_loader) = own_loader {
+        // A class whose initialiser has thrown is not returned, and may still have instances.
+        env.despite_exception(|| unloading::watch(env, own_loader, call.returned(defined).unwrap_or(loader)));
+    }
+    defined
 }
 
 /// Wraps `Unsafe.defineAnonymousClass`, whose caller may replace constants by their index.
@@ -92,7 +92,7 @@ fn define_nameless(
         None => define(),
     };
     if let Some((name, class)) = name.zip(call.returned(defined)) {
-        agent.generated.add(agent.jvmti.class_name(class), name);
+        agent.generated.add(env, agent.jvmti.class_name(class), name, class);
     }
     defined
 }

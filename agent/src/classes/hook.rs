@@ -3,10 +3,10 @@
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use wiretap_bytecode::{ClassFile, decode_utf8};
-use wiretap_history::Class;
+use wiretap_history::{Class, LoaderId};
 
 use super::catalog::Extras;
-use super::{generated, origins};
+use super::{generated, origins, unloading};
 use crate::jvm::{Env, Jvmti, Object};
 use crate::wiretaps::{self, SHIM, jdk};
 use crate::{agent, marks};
@@ -21,7 +21,6 @@ pub struct Definition<'d> {
     pub loader: Option<Object<'d>>,
     pub protection_domain: Option<Object<'d>>,
     pub bytes: &'d [u8],
-    pub is_hidden: bool,
 }
 
 /// The class file hook of both environments. Returns the bytes to define instead, if any.
@@ -37,20 +36,21 @@ pub fn loading(jvmti: Jvmti, name: Option<&[u8]>, definition: Definition) -> Opt
         // The archive is not used for a class that this hook has returned.
         let must_unshare =
             || agent.release >= 24 && loader.is_none() && jdk::calls_patched(agent.plan, &file);
-        return rewrite(definition, &file).or_else(|| must_unshare().then(|| bytes.to_vec()));
+        return rewrite(definition, &file, None).or_else(|| must_unshare().then(|| bytes.to_vec()));
     }
     let name = name?;
     let is_early = LOADED_EARLY.lock().as_ref().is_some_and(|early| early.contains(name));
     let tapped =
-        is_early.then(|| rewrite(definition, &ClassFile::parse(bytes).map_err(skip).ok()?)).flatten();
+        is_early.then(|| rewrite(definition, &ClassFile::parse(bytes).map_err(skip).ok()?, None)).flatten();
     let is_patched = loader.is_none() && jdk::patches(agent.plan, name);
     let patched =
         is_patched.then(|| jdk::patch(agent.plan, tapped.as_deref().unwrap_or(bytes)).map_err(skip).ok());
     patched.flatten().or(tapped)
 }
 
-pub fn rewrite(definition: Definition, file: &ClassFile) -> Option<Vec<u8>> {
-    let (agent, Definition { env, loader, bytes, is_hidden, .. }) = (agent(), definition);
+/// A hidden class's name means that class only inside it, so it has an `own_loader` that is made up.
+pub fn rewrite(definition: Definition, file: &ClassFile, own_loader: Option<LoaderId>) -> Option<Vec<u8>> {
+    let (agent, Definition { env, loader, bytes, .. }) = (agent(), definition);
     let (name, inspection) = (decode_utf8(file.name), &agent.output.inspection);
     let mut origin = env.frame(|env| agent.java().origins.of(env, loader, file));
     let is_generated = !origin.is_program && origins::is_generated_by_jdk(file);
@@ -60,14 +60,13 @@ pub fn rewrite(definition: Definition, file: &ClassFile) -> Option<Vec<u8>> {
         return None;
     }
     if is_generated {
-        agent.generated.add(name.to_string(), name_generated(env, file, bytes));
+        // The boot loader's classes last as long as any of its own.
+        let owner = loader.unwrap_or(agent.java().threads.class.get());
+        agent.generated.add(env, name.to_string(), name_generated(env, file, bytes), owner);
     } else if origin.is_program {
         inspection.defined(env, &name, bytes);
     }
-    if is_hidden {
-        // Its name means this class only inside it, as if it had a loader to itself.
-        origin.loaders.insert(0, agent.java().origins.unused_loader_id());
-    }
+    origin.loaders.splice(..0, own_loader);
     let checksum = if origin.is_program { crc32fast::hash(bytes) } else { 0 };
     if let (true, Some(serial)) = (origin.is_program, &agent.serial) {
         serial.check_class(env, &name, checksum);
@@ -82,6 +81,7 @@ pub fn rewrite(definition: Definition, file: &ClassFile) -> Option<Vec<u8>> {
         (tapped.class, (tapped.bytes, tapped.notes))
     });
     notes.iter().for_each(|note| agent.output.note(note));
+    unloading::sweep_if_due(env);
     let rewritten = marks::add_probes(file.name, tapped.as_deref().unwrap_or(bytes)).or(tapped)?;
     inspection.rewritten(&name, bytes, &rewritten);
     Some(rewritten)

@@ -9,6 +9,7 @@ mod inspection;
 mod origins;
 mod selection;
 mod tables;
+mod unloading;
 
 use wiretap_history::{Class, Kind, Kinds, Member};
 
@@ -20,6 +21,7 @@ pub use self::inspection::Inspection;
 pub use self::origins::Origins;
 pub use self::selection::Selection;
 pub use self::tables::Tables;
+pub use self::unloading::Unloaded;
 use crate::agent;
 use crate::jvm::{Env, Global, Object};
 use crate::wiretaps::jdk;

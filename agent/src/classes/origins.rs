@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use wiretap_bytecode::ClassFile;
 use wiretap_history::LoaderId;
 
+use super::unloading;
 use crate::agent;
 use crate::jvm::{Env, Field, Global, Object};
 
@@ -101,6 +102,7 @@ impl Origins {
         }
         let tag = if self.is_jdk_loader(env, loader) { -i64::from(*seen) } else { i64::from(*seen) };
         agent.jvmti.set_tag(loader, tag);
+        unloading::watch(env, *seen, loader);
         tag
     }
 

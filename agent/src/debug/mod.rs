@@ -9,10 +9,12 @@ mod shim_frames;
 mod stop;
 mod throws;
 
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
 use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
-use wiretap_history::Kinds;
+use wiretap_history::{Kinds, is_agent_flag};
 
 pub use self::guest::{SUSPENDED, as_guest, holds_the_program, is_guest};
 use self::request::{Request, Target};
@@ -59,9 +61,14 @@ pub fn with_needed_probes(plan: Plan, options: &Options) -> Result<Plan> {
 
 /// Runs in `Agent_OnLoad`, once the agent exists.
 pub fn load(vm: Vm, options: &Options) -> Result<()> {
-    let Some(text) = &options.debug else { return Ok(()) };
-    ensure!(options.replay.is_some(), "the option 'debug' is for replays; use wiretap-tools replay --debug");
-    let Request { has_debugger, target, searches } = text.parse()?;
+    let Request { has_debugger, target, searches } = match &options.debug {
+        Some(text) => text.parse()?,
+        // A debugger that watches a recording is a guest too, since the replay will be without it.
+        None if agent().serial.is_some() && is_debugger_next() => {
+            Request { has_debugger: true, ..Request::default() }
+        }
+        None => return Ok(()),
+    };
     if searches || matches!(target, Some(Target::Throw(_))) {
         vm.new_jvmti()?.report_throws()?;
     }
@@ -76,6 +83,20 @@ pub fn load(vm: Vm, options: &Options) -> Result<()> {
     let (stop, search) = (target.map(Stop::new), searches.then(Search::default));
     DEBUGGING.get_or_init(|| Debugging { has_debugger, stop, throws: Counter::default(), search });
     Ok(())
+}
+
+/// Whether the agent that the JVM loads after this one is the JDWP agent.
+fn is_debugger_next() -> bool {
+    let options = agent().hotspot().jvm_options();
+    let starting = |option: &OsString, starts: &[&str]| {
+        starts.iter().any(|start| option.as_bytes().starts_with(start.as_bytes()))
+    };
+    let mut later = options.iter().skip_while(|option| !is_agent_flag(option.as_bytes())).skip(1);
+    match later.find(|option| starting(option, &["-agentlib:", "-agentpath:", "-javaagent:"])) {
+        Some(next) => starting(next, &["-agentlib:jdwp="]),
+        // This form is loaded last, wherever it stands.
+        None => options.iter().any(|option| starting(option, &["-Xrunjdwp:"])),
+    }
 }
 
 /// Runs when the JVM has started, and the shim is defined.

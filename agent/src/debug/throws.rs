@@ -4,8 +4,7 @@
 
 use parking_lot::Mutex;
 
-use crate::jvm::debugger::Weak;
-use crate::jvm::{Env, Object};
+use crate::jvm::{Env, Object, Weak};
 use crate::marks::describe;
 use crate::replay::points;
 use crate::{stop, tell};

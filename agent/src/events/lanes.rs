@@ -6,11 +6,11 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize};
 
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wiretap_history::{Event, Kind, ThreadId};
 
 use super::packed::Packed;
-use super::pipeline::Delivery;
+use super::pipeline::{Delivery, Era};
 use crate::jvm::{Env, Jvmti, NativeCall};
 use crate::{agent, debug};
 
@@ -77,6 +77,7 @@ struct State {
     /// Lanes for threads whose place in the table is taken.
     spare: Vec<&'static Lane>,
     drained: bool,
+    era: Era,
 }
 
 struct OpenLane {
@@ -111,8 +112,8 @@ impl OpenLane {
         self.buffer.tags.as_ptr() as usize + self.buffer.tags.capacity() * size_of::<u32>()
     }
 
-    /// Takes into the buffer's length what the shim has written, and ends the current thread's run there.
-    fn end_run(&mut self) {
+    /// Takes into the buffer's length what the shim has written.
+    fn catch_up(&mut self) {
         let Packed { tags, words } = &mut self.buffer;
         // SAFETY: the shim moves a cursor only past what it has written. It stops at the end of the tags, and the
         // words have room for that many events. A tag follows its words, so those are all there.
@@ -120,24 +121,30 @@ impl OpenLane {
             tags.set_len(length_at(&self.lane.next_tag, tags));
             words.set_len(length_at(&self.lane.next_word, words));
         }
-        if tags.len() > self.runs.last().map_or(0, |&(_, end)| end) {
-            self.runs.push((self.thread, tags.len()));
+    }
+
+    /// Ends the current thread's run after what the shim has written.
+    fn end_run(&mut self) {
+        self.catch_up();
+        let length = self.buffer.tags.len();
+        if length > self.runs.last().map_or(0, |&(_, end)| end) {
+            self.runs.push((self.thread, length));
         }
     }
 
     /// Takes the events written so far, and points the lane at `next`. Only the writing thread may do this.
-    fn swap(&mut self, next: Packed) -> Delivery {
+    fn swap(&mut self, next: Packed, era: Era) -> Delivery {
         self.end_run();
         let events = std::mem::replace(&mut self.buffer, next);
         self.aim();
-        Delivery { events, runs: std::mem::take(&mut self.runs) }
+        Delivery { events, runs: std::mem::take(&mut self.runs), era }
     }
 
     /// Copies the events written so far, while their thread may still be writing more.
-    fn copy(&mut self) -> Delivery {
+    fn copy(&mut self, era: Era) -> Delivery {
         self.end_run();
         let events = Packed { tags: self.buffer.tags.clone(), words: self.buffer.words.clone() };
-        Delivery { events, runs: std::mem::take(&mut self.runs) }
+        Delivery { events, runs: std::mem::take(&mut self.runs), era }
     }
 }
 
@@ -240,11 +247,12 @@ impl Lanes {
     fn flush(&self, java_id: i64) -> usize {
         let pipeline = &agent().output.pipeline;
         let mut state = self.state.lock();
-        let (share, drained) =
-            ((BUDGET_FOR_ALL_BUFFERS / state.open.len()).next_power_of_two(), state.drained);
+        let share = (BUDGET_FOR_ALL_BUFFERS / state.open.len()).next_power_of_two();
+        let (drained, era) = (state.drained, state.era.clone());
         let open = state.open.get_mut(&java_id).expect("a lane that is written to is open");
         let capacity = (open.buffer.tags.capacity() * 2).min(share).clamp(SMALLEST_BUFFER, LARGEST_BUFFER);
-        let (delivery, cursor) = (open.swap(pipeline.buffer(capacity)), open.lane.next_tag.load(Relaxed));
+        let (delivery, cursor) =
+            (open.swap(pipeline.buffer(capacity), era), open.lane.next_tag.load(Relaxed));
         drop(state);
         if !drained {
             crate::replay::excused(|| pipeline.deliver(delivery));
@@ -264,7 +272,7 @@ impl Lanes {
     pub fn close(&self, java_id: i64) {
         let mut state = self.state.lock();
         let Some(mut open) = state.open.remove(&java_id) else { return };
-        let delivery = open.swap(Packed::default());
+        let delivery = open.swap(Packed::default(), state.era.clone());
         open.lane.owner.store(NOBODY, Relaxed);
         if !self.table.as_ptr_range().contains(&std::ptr::from_ref(open.lane)) {
             state.spare.push(open.lane);
@@ -278,11 +286,23 @@ impl Lanes {
 
     /// Delivers what every lane holds, as the JVM exits. What daemon threads write afterwards is past the end.
     pub fn drain(&self) {
-        let mut state = self.state.lock();
-        state.drained = true;
-        for open in state.open.values_mut() {
-            agent().output.pipeline.deliver(open.copy());
+        let State { open, drained, era, .. } = &mut *self.state.lock();
+        *drained = true;
+        for open in open.values_mut() {
+            agent().output.pipeline.deliver(open.copy(era.clone()));
         }
+    }
+
+    /// The subjects of the events that are still in lanes, and the era of all that have left them, which ends here.
+    pub fn undelivered(&self) -> (FxHashSet<u32>, Era) {
+        let (mut state, mut subjects) = (self.state.lock(), FxHashSet::default());
+        for open in state.open.values_mut() {
+            open.catch_up();
+            for &tag in &open.buffer.tags {
+                subjects.insert(Event { tag, ..Event::default() }.subject());
+            }
+        }
+        (subjects, std::mem::take(&mut state.era))
     }
 
     fn of_agent() -> &'static Lanes {

@@ -1,6 +1,8 @@
 //! The background thread that feeds the recorders and writes the name tables.
 
+use std::collections::VecDeque;
 use std::io;
+use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -10,7 +12,7 @@ use wiretap_history::{Batch, Names, ThreadId, Writer};
 
 use super::packed::{MOST_WORDS, Packed, Unpacker};
 use crate::agent;
-use crate::classes::Tables;
+use crate::classes::{Tables, Unloaded};
 use crate::jvm::guarded;
 use crate::output::Output;
 
@@ -25,12 +27,18 @@ pub struct Delivery {
     pub events: Packed,
     /// Whose the events are: each thread's run, and where it ends.
     pub runs: Vec<(ThreadId, usize)>,
+    pub era: Era,
 }
+
+/// What the deliveries between two sweeps of classes share. It is over once they have all been recorded.
+pub type Era = Arc<()>;
 
 pub struct Pipeline {
     /// `None` asks the thread to finish.
     queue: Sender<Option<Delivery>>,
     used: Receiver<Packed>,
+    /// Oldest first, each with the era whose events may still name them.
+    unloaded: Mutex<VecDeque<(Unloaded, Weak<()>)>>,
     consumer: Mutex<Option<Consumer>>,
     thread: Mutex<Option<JoinHandle<()>>>,
 }
@@ -48,7 +56,13 @@ impl Pipeline {
     pub fn new(tables: Option<Tables>, history: Option<Writer>) -> Pipeline {
         let ((queue, queued), (give_back, used)) = (bounded(QUEUE_LENGTH), bounded(QUEUE_LENGTH));
         let consumer = Consumer { queue: queued, used: give_back, names: Names::default(), tables, history };
-        Pipeline { queue, used, consumer: Mutex::new(Some(consumer)), thread: Mutex::default() }
+        Pipeline {
+            queue,
+            used,
+            unloaded: Mutex::default(),
+            consumer: Mutex::new(Some(consumer)),
+            thread: Mutex::default(),
+        }
     }
 
     pub fn start(&self, output: &'static Output) -> io::Result<()> {
@@ -69,6 +83,17 @@ impl Pipeline {
         _ = self.queue.send(Some(delivery));
     }
 
+    /// Drops the recorders' names for these classes, once `era` and those before it are over.
+    pub fn forget(&self, unloaded: Unloaded, era: Era) {
+        self.unloaded.lock().push_back((unloaded, Arc::downgrade(&era)));
+    }
+
+    fn take_unneeded(&self) -> Vec<Unloaded> {
+        let mut unloaded = self.unloaded.lock();
+        let next = || unloaded.pop_front_if(|(_, era)| era.strong_count() == 0).map(|(classes, _)| classes);
+        std::iter::from_fn(next).collect()
+    }
+
     pub fn finish(&self) {
         _ = self.queue.send(None);
         if let Some(thread) = self.thread.lock().take() {
@@ -84,7 +109,10 @@ impl Consumer {
             let message = self.queue.recv_timeout(NAMES_INTERVAL);
             let is_last = matches!(message, Ok(None) | Err(RecvTimeoutError::Disconnected));
             guarded(|| {
+                // Taken first, since some of these classes may not have been written yet.
+                let unneeded = output.pipeline.take_unneeded();
                 output.report(self.write_new_names());
+                unneeded.iter().for_each(|unloaded| self.names.forget(|class| unloaded.has(class)));
                 if let Ok(Some(delivery)) = message {
                     self.record(delivery, &mut unpacker, output);
                 }
@@ -96,19 +124,18 @@ impl Consumer {
     }
 
     fn write_new_names(&mut self) -> io::Result<()> {
-        let new = agent().catalog.with_names(|names| names.classes()[self.names.classes().len()..].to_vec());
+        let (new, extras) = agent().catalog.take_unwritten();
         if new.is_empty() {
             return Ok(());
         }
         new.iter().for_each(|class| self.names.push(class.clone()));
-        let extras = agent().catalog.take_extras(new.len());
         let stored = self.history.as_ref().map_or(Ok(()), |history| history.write_classes(&new));
         self.tables.as_mut().map_or(Ok(()), |tables| tables.append(&new, &extras)).and(stored)
     }
 
     fn record(
         &self,
-        Delivery { events: mut packed, runs }: Delivery,
+        Delivery { events: mut packed, runs, era: _era }: Delivery,
         unpacker: &mut Unpacker,
         output: &Output,
     ) {

@@ -10,9 +10,10 @@ use wiretap_history::Names;
 use wiretap_recorders::rows::{Edge, Lookup, Via};
 use wiretap_recorders::{Finding, Frame, Route};
 
-use super::memory::{self, Counts, Pair, SLOTS, Slot};
+use super::memory::{self, Counts, Pair, SLOTS, Slot, Tenants};
 use super::{Place, method_name, place, report};
 use crate::agent;
+use crate::classes::Unloaded;
 use crate::jvm::{Env, NativeCall, Object};
 
 pub struct Calls {
@@ -26,9 +27,10 @@ struct State {
     threads: FxHashMap<usize, Counts>,
     /// Each pair's edge, with the counts of threads that have ended.
     edges: FxHashMap<Pair, Edge>,
-    /// The edges that owe nothing to the site in the slot.
-    siteless: FxHashMap<Edge, u64>,
+    /// The edges that owe nothing to the site in the slot, and those of unloaded classes.
+    by_name: FxHashMap<Edge, u64>,
     lookups: FxHashSet<(u32, String)>,
+    tenants: Tenants,
 }
 
 fn calls() -> &'static Calls {
@@ -38,6 +40,24 @@ fn calls() -> &'static Calls {
 impl Calls {
     pub fn new() -> Calls {
         Calls { slots: memory::slots(), state: Mutex::default() }
+    }
+
+    pub fn forget(&self, unloaded: &Unloaded) {
+        let State { threads, edges, by_name, lookups, .. } = &mut *self.state.lock();
+        let is_over = |&(site, method): &Pair| {
+            unloaded.has_method(method) || site.checked_sub(1).is_some_and(|site| unloaded.has_site(site))
+        };
+        let mut over: FxHashMap<Pair, Edge> = edges.extract_if(|pair, _| is_over(pair)).collect();
+        for counts in threads.values() {
+            counts.take_where(|pair, count| {
+                over.get_mut(&pair).map(|edge| *edge.count.get_or_insert(0) += count).is_some()
+            });
+        }
+        for edge in over.into_values() {
+            let count = edge.count.unwrap_or(0);
+            *by_name.entry(Edge { count: None, ..edge }).or_default() += count;
+        }
+        lookups.retain(|&(site, _)| !unloaded.has_site(site));
     }
 }
 
@@ -57,7 +77,7 @@ pub fn first_call(call: &NativeCall) -> i64 {
         let (edge, is_of_site) = agent().catalog.with_names(|names| edge_on_stack(call.env, names, pair));
         report(Finding::Edge(&edge));
         if !is_of_site {
-            *calls.state.lock().siteless.entry(edge).or_default() += 1;
+            *calls.state.lock().by_name.entry(edge).or_default() += 1;
             return 0;
         }
         calls.state.lock().edges.entry(pair).or_insert(edge);
@@ -110,7 +130,7 @@ pub fn looked_up(call: &NativeCall) -> i64 {
 }
 
 fn slot_of(env: Env, thread: Object) -> Option<usize> {
-    let java = agent().java.get().filter(|_| agent().plan.wanted.edges)?;
+    let java = agent().java.get().filter(|_| agent().findings.calls.is_some())?;
     Some(java.threads.id(env, thread) as usize % SLOTS)
 }
 
@@ -118,7 +138,9 @@ fn slot_of(env: Env, thread: Object) -> Option<usize> {
 pub fn thread_started(env: Env, thread: Object) {
     let Some(index) = slot_of(env, thread) else { return };
     let id = agent().java().threads.id(env, thread);
-    if let Some(counts) = calls().state.lock().threads.get_mut(&index).filter(|_| id != index as i64) {
+    let mut state = calls().state.lock();
+    state.tenants.arrive(calls().slots, index);
+    if let Some(counts) = state.threads.get_mut(&index).filter(|_| id != index as i64) {
         counts.is_shared = true;
         agent().output.skip(
             "call edges",
@@ -130,7 +152,8 @@ pub fn thread_started(env: Env, thread: Object) {
 /// Takes over the counts of the current thread, which is ending.
 pub fn thread_ended(env: Env, thread: Object) {
     let Some(index) = slot_of(env, thread) else { return };
-    let State { threads, edges, .. } = &mut *calls().state.lock();
+    let State { threads, edges, tenants, .. } = &mut *calls().state.lock();
+    tenants.leave(calls().slots, index);
     if threads.get(&index).is_some_and(|counts| !counts.is_shared) {
         calls().slots[index].clear();
         threads.remove(&index).inspect(|counts| State::collect(edges, counts));
@@ -143,8 +166,7 @@ pub fn finish() {
         let state = calls().state.lock();
         let mut edges = state.edges.clone();
         state.threads.values().for_each(|counts| State::collect(&mut edges, counts));
-        let siteless =
-            state.siteless.iter().map(|(edge, &count)| Edge { count: Some(count), ..edge.clone() });
-        report(Finding::Counts(&edges.into_values().chain(siteless).collect::<Vec<_>>()));
+        let by_name = state.by_name.iter().map(|(edge, &count)| Edge { count: Some(count), ..edge.clone() });
+        report(Finding::Counts(&edges.into_values().chain(by_name).collect::<Vec<_>>()));
     }
 }

@@ -17,6 +17,10 @@ const DEEPEST: usize = 1024;
 pub struct Frames(Mutex<FxHashMap<Method, Option<Frame>>>);
 
 impl Frames {
+    pub fn clear(&self) {
+        self.0.lock().clear();
+    }
+
     pub fn whole_stack(&self, env: Env, names: &Names) -> Vec<Frame> {
         let frames = agent().jvmti.frames(None, DEEPEST).into_iter();
         frames

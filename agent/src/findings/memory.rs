@@ -4,6 +4,8 @@
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicI32, AtomicU64, AtomicUsize};
 
+use rustc_hash::FxHashMap;
+
 use crate::events::zeroed;
 
 /// Threads whose ids differ by a multiple of this share a slot.
@@ -67,8 +69,10 @@ impl Counts {
         self.used += 1;
         // At most a quarter full, so that most pairs are found at the first try.
         if self.used * 4 > self.entries.len() {
-            let larger = (0..(self.entries.len() * 2).max(64)).map(|_| Entry::default()).collect();
-            let old = Counts { entries: std::mem::replace(&mut self.entries, larger), ..Counts::default() };
+            self.used = self.iter().count() + 1;
+            let size = (self.used * 6).next_power_of_two().max(self.entries.len()).max(64);
+            let fresh = (0..size).map(|_| Entry::default()).collect();
+            let old = Counts { entries: std::mem::replace(&mut self.entries, fresh), ..Counts::default() };
             old.iter().for_each(|(pair, count)| self.put(pair, count));
             slot.aim(&self.entries);
             if self.is_shared {
@@ -83,11 +87,20 @@ impl Counts {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Pair, u64)> {
-        self.entries
-            .iter()
-            .filter_map(words)
-            .map(|[key, count]| ((key as u32, (key >> 32) as u32 - 1), count))
+        self.entries.iter().filter_map(counted)
     }
+
+    /// Takes out the pairs that `take` wants, which cannot happen again. The next `add` may reuse their room.
+    pub fn take_where(&self, mut take: impl FnMut(Pair, u64) -> bool) {
+        let taken =
+            self.entries.iter().filter(|entry| counted(entry).is_some_and(|(pair, count)| take(pair, count)));
+        taken.for_each(|entry| entry[1].store(0, Relaxed));
+    }
+}
+
+fn counted(entry: &Entry) -> Option<(Pair, u64)> {
+    let [key, count] = words(entry).filter(|&[_, count]| count != 0)?;
+    Some(((key as u32, (key >> 32) as u32 - 1), count))
 }
 
 impl Slot {
@@ -104,10 +117,50 @@ impl Slot {
     }
 }
 
+/// Gives back the memory of slots whose threads have all ended. Thread ids only rise, so it is seldom needed again.
+#[derive(Default)]
+pub struct Tenants {
+    /// How many live threads have a slot in each block, by its address.
+    by_block: FxHashMap<usize, usize>,
+}
+
+impl Tenants {
+    /// A multiple of every page size.
+    const BLOCK_BYTES: usize = 1 << 16;
+    /// The slots of threads that may have started before the agent.
+    const UNCOUNTED: usize = 1 << 11;
+
+    fn block_of(slots: &[Slot], index: usize) -> Option<usize> {
+        let block = std::ptr::from_ref(&slots[index]) as usize & !(Self::BLOCK_BYTES - 1);
+        let counted = slots[Self::UNCOUNTED..].as_ptr_range();
+        (counted.start as usize <= block && block + Self::BLOCK_BYTES <= counted.end as usize)
+            .then_some(block)
+    }
+
+    pub fn arrive(&mut self, slots: &[Slot], index: usize) {
+        let Some(block) = Self::block_of(slots, index) else { return };
+        if !self.by_block.contains_key(&block) {
+            for (vacant, _) in self.by_block.extract_if(|_, threads| *threads == 0) {
+                // SAFETY: the block lies within the slots, which are integers, and no live thread has one there.
+                unsafe { libc::madvise(vacant as *mut _, Self::BLOCK_BYTES, libc::MADV_DONTNEED) };
+            }
+        }
+        *self.by_block.entry(block).or_default() += 1;
+    }
+
+    pub fn leave(&mut self, slots: &[Slot], index: usize) {
+        if let Some(threads) = Self::block_of(slots, index).and_then(|block| self.by_block.get_mut(&block)) {
+            *threads = threads.saturating_sub(1);
+        }
+    }
+}
+
 /// The table that `WiretapFacts.java` searches, from every thread and with no lock.
 pub struct Known {
     /// An outgrown table is never freed, since a thread may still be reading it.
     entries: &'static [Entry],
+    /// The table before the latest `retain`. Its readers are long gone by the next.
+    spare: &'static [Entry],
     used: usize,
     /// Whether the second word is part of the key, or else a value.
     has_wide_keys: bool,
@@ -116,22 +169,27 @@ pub struct Known {
 /// The table's address, with the logarithm of its size in the low bits.
 pub static KNOWN: AtomicUsize = AtomicUsize::new(0);
 
+fn empty_table(size: usize) -> &'static [Entry] {
+    // SAFETY: an entry is made of integers.
+    unsafe { zeroed(size) }
+}
+
 fn spread(word: u64) -> usize {
     ((word ^ word >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as usize
 }
 
 impl Known {
     pub fn new(has_wide_keys: bool) -> Known {
-        let mut known = Known { entries: &[], used: 0, has_wide_keys };
+        let mut known = Known { entries: &[], spare: &[], used: 0, has_wide_keys };
         known.grow();
         known
     }
 
     pub fn add(&mut self, entry: [u64; 2]) {
-        self.used += 1;
-        if self.used * 2 > self.entries.len() {
+        if self.used * 2 >= self.entries.len() {
             self.grow();
         }
+        self.used += 1;
         self.put(entry);
     }
 
@@ -140,13 +198,23 @@ impl Known {
         put(self.entries, spread(key), entry);
     }
 
+    pub fn retain(&mut self, keep: impl Fn([u64; 2]) -> bool) {
+        let spare = std::mem::replace(&mut self.spare, self.entries);
+        if spare.len() == self.entries.len() {
+            spare.iter().for_each(|entry| entry[0].store(0, Relaxed));
+            self.move_to(spare, keep);
+        } else {
+            self.move_to(empty_table(self.entries.len()), keep);
+        }
+    }
+
     fn grow(&mut self) {
-        // SAFETY: an entry is made of integers.
-        let larger = unsafe { zeroed((self.entries.len() * 2).max(1 << 12)) };
-        std::mem::replace(&mut self.entries, larger)
-            .iter()
-            .filter_map(words)
-            .for_each(|entry| self.put(entry));
+        self.move_to(empty_table((self.entries.len() * 2).max(1 << 12)), |_| true);
+    }
+
+    fn move_to(&mut self, table: &'static [Entry], keep: impl Fn([u64; 2]) -> bool) {
+        let old = std::mem::replace(&mut self.entries, table).iter().filter_map(words);
+        self.used = old.filter(|&entry| keep(entry)).map(|entry| self.put(entry)).count();
         KNOWN.store(self.entries.as_ptr() as usize | self.entries.len().ilog2() as usize, Release);
     }
 }

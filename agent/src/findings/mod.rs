@@ -14,6 +14,7 @@ use wiretap_recorders::{Finding, Wanted};
 
 pub use self::frames::Frames;
 use crate::agent;
+use crate::classes::Unloaded;
 
 pub struct Findings {
     pub frames: Frames,
@@ -31,6 +32,14 @@ impl Findings {
             facts: wanted.facts.then(facts::Facts::new),
             returners: returners::Returners::new(wanted.returners_by_object),
         }
+    }
+
+    /// Drops what is kept by the ids of these classes.
+    pub fn forget(&self, unloaded: &Unloaded) {
+        self.frames.clear();
+        self.calls.as_ref().inspect(|calls| calls.forget(unloaded));
+        self.facts.as_ref().inspect(|facts| facts.forget(unloaded));
+        self.returners.forget(unloaded);
     }
 
     /// The addresses and sizes that the shim asks for as it starts.

@@ -4,10 +4,11 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use wiretap_recorders::Finding;
 
-use super::facts::{ABSTRACTION_BITS, LABELS, label_in};
+use super::facts::{LABELS, label_in, subject_in};
 use super::memory::Known;
 use super::{place, report};
 use crate::agent;
+use crate::classes::Unloaded;
 use crate::jvm::{Env, NativeCall, Object};
 
 pub struct Returners(Option<Mutex<Sets>>);
@@ -25,6 +26,12 @@ impl Returners {
         let sets =
             || Sets { known: Known::new(false), by_label: vec![Vec::new()], labels: FxHashMap::default() };
         Returners(by_object.then(sets).map(Mutex::new))
+    }
+
+    pub fn forget(&self, unloaded: &Unloaded) {
+        if let Some(sets) = &self.0 {
+            sets.lock().known.retain(|[key, _]| !unloaded.has_site(subject_in(key)));
+        }
     }
 }
 
@@ -72,7 +79,7 @@ pub fn first_return(call: &NativeCall) -> i64 {
 /// `WiretapFacts.firstReturned`.
 pub fn first_returned(call: &NativeCall) -> i64 {
     let key = call.number(1) as u64;
-    let method = report_returner((key >> ABSTRACTION_BITS) as u32 - 1);
+    let method = report_returner(subject_in(key));
     let is_of_interest = call.object(2).is_some_and(|object| may_run_traced_code(call.env, object));
     let mut sets = agent().findings.returners.0.as_ref().expect("only wanted findings have probes").lock();
     let label = if is_of_interest { sets.with(label_in(key).unwrap_or(0), method) } else { 0 };

@@ -13,36 +13,9 @@ use jvmti_bindings::sys::jvmti::{self as sys, jlocation, jvmtiEnv, jvmtiError};
 
 pub use self::callbacks::report_exception;
 pub use self::interception::intercept_next_agent;
-use super::jni::jni;
 use super::jvmti::jvmti;
-use super::{Env, Jvmti, Object, Vm, guarded};
+use super::{Env, Jvmti, Object, guarded};
 use crate::debug;
-
-/// A reference that keeps nothing alive, and unlike a tag gives its object no hash.
-pub struct Weak(jobject);
-
-// SAFETY: JNI allows weak global references on every thread.
-unsafe impl Send for Weak {}
-
-impl Weak {
-    pub fn new(env: Env, object: Object) -> Weak {
-        Weak(jni!(env, NewWeakGlobalRef, object.raw()))
-    }
-
-    pub fn is(&self, env: Env, object: Object) -> bool {
-        jni!(env, IsSameObject, self.0, object.raw()) != 0
-    }
-
-    pub fn is_cleared(&self, env: Env) -> bool {
-        jni!(env, IsSameObject, self.0, ptr::null_mut()) != 0
-    }
-}
-
-impl Drop for Weak {
-    fn drop(&mut self) {
-        Vm::with_current_env(|env| jni!(env, DeleteWeakGlobalRef, self.0));
-    }
-}
 
 impl Jvmti {
     /// Sends every throw to `debug::thrown`. This replaces the environment's callbacks.

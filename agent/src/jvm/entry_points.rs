@@ -102,7 +102,6 @@ unsafe extern "system" fn class_file_load(
             loader: Object::from_raw(loader),
             protection_domain: Object::from_raw(protection_domain),
             bytes: std::slice::from_raw_parts(bytes, length as usize),
-            is_hidden: false,
         };
         ((!name.is_null()).then(|| CStr::from_ptr(name).to_bytes()), definition)
     };

@@ -305,6 +305,25 @@ impl HotSpot {
         })
     }
 
+    /// Lets `jvmti` suspend threads. HotSpot grants that to one environment only, and a debugger cannot do without
+    /// it, so the bit is set in the environment's own record, which is found by its contents.
+    pub fn share_right_to_suspend(&self, jvmti: Jvmti) -> bool {
+        const ENVIRONMENT_PREFIX: usize = 512;
+        let Some(mut set) = jvmti.capabilities() else { return false };
+        let granted: u128 = read(&raw const set as usize);
+        let mut places = (jvmti.raw as usize..).step_by(4).take(ENVIRONMENT_PREFIX / 4);
+        let Some(record) = places.find(|&place| read::<u128>(place) == granted) else { return false };
+        set.set_can_suspend(true);
+        write(record, set);
+        jvmti.capabilities().is_some_and(|now| now.can_suspend())
+    }
+
+    /// Whether hashes come from the generators that `find_hash_generator` looks for.
+    pub fn has_default_hashes(&self) -> bool {
+        const XORSHIFT: i32 = 5;
+        self.number(c"hashCode").is_none_or(|algorithm| algorithm >= XORSHIFT)
+    }
+
     /// Finds the threads' hash generators, given the last four hashes that this thread's has produced.
     ///
     /// Those are the generator's xorshift state. It sits in the `JavaThread` that embeds the `JNIEnv`, and no

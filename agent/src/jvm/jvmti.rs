@@ -133,6 +133,10 @@ impl Jvmti {
         (query!(self, GetVersionNumber).unwrap_or(0) as u32 >> 16 & 0xfff).max(8)
     }
 
+    pub(super) fn capabilities(self) -> Option<sys::jvmtiCapabilities> {
+        query!(self, GetCapabilities)
+    }
+
     pub fn request(self, wanted: Capabilities) -> Result<()> {
         let mut set = sys::jvmtiCapabilities::default();
         set.set_can_generate_native_method_bind_events(wanted.native_binding);
@@ -142,7 +146,6 @@ impl Jvmti {
         set.set_can_get_monitor_info(wanted.scheduling);
         set.set_can_get_line_numbers(wanted.source_lines);
         set.set_can_get_source_file_name(wanted.source_lines);
-        set.set_can_suspend(wanted.scheduling);
         set.set_can_support_virtual_threads(wanted.virtual_threads);
         // Only virtual threads need this one, which costs older JVMs their escape analysis.
         set.set_can_get_owned_monitor_info(wanted.scheduling && wanted.virtual_threads);

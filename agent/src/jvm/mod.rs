@@ -9,6 +9,7 @@ mod jvmti;
 mod launcher;
 mod natives;
 mod reflection;
+mod weak;
 
 pub use entry_points::guarded;
 pub use hotspot::HotSpot;
@@ -16,3 +17,4 @@ pub use jni::{Argument, Env, Field, Global, Method, Object, StaticField, StaticM
 pub use jvmti::{Capabilities, Jvmti, Notification, Vm};
 pub(crate) use natives::trampolines;
 pub use natives::{Handler, NativeCall};
+pub use weak::{Weak, WeakTable};

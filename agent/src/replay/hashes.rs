@@ -154,10 +154,7 @@ impl Hashes {
             let fresh = || call.proceed_with(&[(index, Argument::Object(env.new_bytes(&[])))]) as i32;
             let hashes = [(); 4].map(|()| fresh());
             if !agent.hotspot().find_hash_generator(env, hashes) {
-                stop(
-                    FAILED,
-                    "cannot steer this JVM's identity hashes, as replay needs; is -XX:hashCode set?",
-                );
+                stop(FAILED, "cannot steer this JVM's identity hashes, as replay needs");
             }
             self.seed_thread(env, 0);
         });

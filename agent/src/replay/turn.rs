@@ -21,6 +21,7 @@ const REATTACHMENT: Duration = Duration::from_secs(2);
 const PATIENCE: u64 = 25_000_000;
 const BETWEEN_LOOKS_FOR_THE_CUT: u64 = 100_000;
 const FRAMES_SEARCHED: usize = 4096;
+const METHODS_REMEMBERED: usize = 8192;
 
 /// The holder's access to the token.
 pub struct Turn<'s, 'e> {
@@ -161,6 +162,10 @@ impl Turn<'_, '_> {
     /// Whether this thread is in a class initialiser, where the JVM would block others unseen.
     fn is_initialising(&mut self) -> bool {
         let (jvmti, known) = (agent().jvmti, &mut self.token.initialisers);
+        // The methods of unloaded classes would pile up.
+        if known.len() > METHODS_REMEMBERED {
+            known.clear();
+        }
         let is_initialiser =
             |method| *known.entry(method).or_insert_with(|| jvmti.method_name(method).0 == "<clinit>");
         jvmti.stack(None, FRAMES_SEARCHED).into_iter().any(is_initialiser)

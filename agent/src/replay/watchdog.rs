@@ -195,7 +195,8 @@ impl Watch {
             return None;
         }
         let is_asleep = cpu_time == std::mem::replace(&mut self.cpu_time, cpu_time) && holder.is_asleep();
-        self.looks_asleep = if is_asleep { self.looks_asleep + 1 } else { 0 };
+        // A wait for a slow disk is the agent's own, and no replay would repeat it.
+        self.looks_asleep = if is_asleep && !agent().output.is_writing() { self.looks_asleep + 1 } else { 0 };
         self.looks_without_progress += 1;
 
         let patience = if EXCUSED.load(Ordering::Relaxed) > 0 { LOOKS_BUSY } else { LOOKS_ASLEEP };

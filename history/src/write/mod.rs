@@ -74,6 +74,11 @@ impl Writer {
         Ok(())
     }
 
+    /// Whether a block is on its way to the file at this moment.
+    pub fn is_writing(&self) -> bool {
+        self.sink.is_writing()
+    }
+
     /// The writer of the history's events. Use one only: the blocks of a second are refused.
     pub fn events(&self) -> EventWriter {
         EventWriter::new(self.sink.clone())

@@ -43,6 +43,10 @@ impl Sink {
         self.state.lock().append(&self.file, block)
     }
 
+    pub fn is_writing(&self) -> bool {
+        self.state.is_locked()
+    }
+
     /// Appends a journal for blocks of the type `stream`, and maps its payload.
     pub fn open_journal(&self, stream: BlockType, size: usize) -> io::Result<Mapping> {
         let block = Packed::plain(Label { stream, ..BlockType::JOURNAL.into() }, &vec![0; size])?;

@@ -86,6 +86,8 @@ impl Archive {
         for stretch in self.stretches.get(&number).into_iter().flatten() {
             file.write_all_at(&stretch.bytes, stretch.offset)?;
         }
+        // The JVM uses an archive of classes only with jars that are as old as when it was made.
+        answer.version().and_then(Version::modified).map_or(Ok(()), |time| file.set_modified(time))?;
         if size >= SMALLEST_CACHED {
             built.insert(number, file.clone());
         }

@@ -25,11 +25,16 @@ impl Version {
     pub fn of_unsettled(file: &Metadata) -> Option<Version> {
         let version = Version::of(file);
         let age = SystemTime::now().duration_since(version.changed());
-        age.is_ok_and(|age| age < SETTLING).then_some(Version([version.size(), 0, 0, 0, 0]))
+        age.is_ok_and(|age| age < SETTLING).then_some(Version([version.size(), 0, 0, version.0[3], 0]))
     }
 
     pub fn size(self) -> u64 {
         self.0[0]
+    }
+
+    /// `None` if the history does not say.
+    pub fn modified(self) -> Option<SystemTime> {
+        (self.0[3] != 0).then(|| UNIX_EPOCH + Duration::from_nanos(self.0[3]))
     }
 
     pub fn changed(self) -> SystemTime {
