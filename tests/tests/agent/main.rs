@@ -5,7 +5,6 @@ mod events;
 mod example;
 mod ground_truth;
 mod inputs;
-mod jvm_flags;
 mod killed;
 mod options;
 mod original_options;

@@ -47,7 +47,8 @@ pub fn run(Arguments { source, from, to, criteria, json, expander, flags }: Argu
             let events = expander.events(&recording, &Request::as_recorded())?;
             let question = Question { recording, events, expander };
             let style = if json { Style::Json } else { Style::Text };
-            let listed = question.range(from, to)
+            let listed = question
+                .range(from, to)
                 .and_then(|range| parse_own(&question.events, range, &criteria, style));
             source::warn_if_cut(&question.recording);
             listed?;

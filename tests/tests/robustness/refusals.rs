@@ -1,0 +1,68 @@
+//! A JVM that a recorder cannot work on is refused at start-up, with an earlier run's results left alone.
+
+use anyhow::{Result, ensure};
+use libtest_mimic::Trial;
+use wiretap_tests::{Jdk, Recorder, Run, Sandbox, suite};
+
+use crate::{FAILED, each, library, program};
+
+pub fn trials() -> Vec<Trial> {
+    let Some(jdk) = Jdk::all().last() else { return Vec::new() };
+    let unknown_release = || {
+        let sandbox = Sandbox::new(jdk)?;
+        let flag = format!("-agentpath:{}", library(&sandbox, "future_jvm")?.display());
+        let needs_internals = |recorder| !matches!(recorder, Recorder::Reachable | Recorder::ReachableJdk);
+        refuses(&sandbox, &flag, needs_internals, "is not a 64-bit HotSpot JVM of JDK 8 to")?;
+        let mut mixed = program("Mixed")?;
+        mixed.jvm_options = vec![sandbox.product.agent_flag("recorder=ReachableMethods,outfolder=works")];
+        sandbox.java(Some(&flag), &mixed).succeed()?;
+        ensure!(
+            sandbox.lines("works/reachable.txt")?.contains(&"Mixed.waits:()I".into()),
+            "waits is not listed"
+        );
+        Ok(())
+    };
+    let other_hashes = || {
+        let flags = "-XX:+UnlockExperimentalVMOptions -XX:hashCode=3";
+        refuses(&Sandbox::new(jdk)?, flags, Recorder::is_serial, "-XX:hashCode")
+    };
+    let aot_training = || {
+        use Recorder::*;
+        let changes_jdk = |it: Recorder| it.is_serial() || matches!(it, HistoryParallel | ReachableJdk);
+        refuses(
+            &Sandbox::new(jdk)?,
+            "-XX:AOTMode=record -XX:AOTConfiguration=training",
+            changes_jdk,
+            "AOT cache",
+        )
+    };
+    vec![
+        suite::trial("refusals::unknown_release".into(), jdk, 21, unknown_release),
+        suite::trial("refusals::other_hashes".into(), jdk, 8, other_hashes),
+        suite::trial("refusals::aot_training".into(), jdk, 25, aot_training),
+    ]
+}
+
+fn refuses(sandbox: &Sandbox, flags: &str, is_refused: fn(Recorder) -> bool, reason: &str) -> Result<()> {
+    let mixed = program("Mixed")?;
+    let under = |recorder: Recorder| {
+        let mut java = sandbox.command(sandbox.jdk.tool("java"));
+        java.args(flags.split(' '))
+            .arg(sandbox.product.agent_flag(recorder.options()))
+            .args(mixed.command_line());
+        java
+    };
+    sandbox.traced(Recorder::Reachable.options(), &mixed).succeed()?;
+    sandbox.require_results_of(Recorder::Reachable)?;
+    each(
+        &Recorder::ALL.into_iter().filter(|&recorder| is_refused(recorder)).collect::<Vec<_>>(),
+        |recorder| {
+            let refused = sandbox.run_without_effects(under(recorder))?.with_status(FAILED)?;
+            ensure!(
+                refused.stdout.is_empty() && refused.stderr.lines().count() == 1,
+                "expected one line\n{refused}"
+            );
+            refused.require_mention_of(&[reason])
+        },
+    )
+}
