@@ -5,4 +5,4 @@
 use wiretap_datasets::graph::Graph;
 use wiretap_fuzz::{file, fuzz_target};
 
-fuzz_target!(|bytes: &[u8]| _ = Graph::read(&file("graph", bytes)));
+fuzz_target!(|bytes: &[u8]| drop(Graph::read(&file("graph", bytes))));

@@ -3,7 +3,7 @@
 #![no_main]
 
 // The agent is no library that Rust can link.
-#[expect(dead_code, unused_imports)]
+#[expect(dead_code)]
 #[path = "../../../agent/src/options/mod.rs"]
 mod options;
 
