@@ -9,6 +9,8 @@ use anyhow::{Context, Result, bail};
 use crate::{Jdk, Program};
 
 /// One Java file in the default package. Each field below is set by a `// key: value` line at its top.
+///
+/// A class that extends `Scaffold` gets the helpers in `tests/cases/Scaffold.java`.
 #[derive(Debug, Default)]
 pub struct Case {
     /// The name of the file and of its main class.
@@ -51,7 +53,10 @@ impl Case {
     }
 
     fn parse(path: &Path) -> Result<Self> {
-        let source = fs::read_to_string(path)?;
+        let mut source = fs::read_to_string(path)?;
+        if source.contains(" extends Scaffold ") {
+            source += include_str!("../cases/Scaffold.java");
+        }
         let name = path.file_stem().context("it has no name")?.to_string_lossy().into_owned();
         let mut case = Self { name, ..Self::default() };
         for (key, value) in header(&source) {

@@ -5,7 +5,7 @@
 import java.lang.invoke.*;
 import java.util.concurrent.*;
 
-public class HandlesAndVirtualThreads {
+public class HandlesAndVirtualThreads extends Scaffold {
     static int instance, ofClass, element, otherField, tasks, unordered;
     static volatile int global;
     volatile int left, right;
@@ -42,33 +42,5 @@ public class HandlesAndVirtualThreads {
         Thread.startVirtualThread(() -> unordered = 2).join();
         first.join();
         System.out.println("ok");
-    }
-
-    interface Task {
-        void run() throws Exception;
-    }
-
-    static Thread spawn(Task task) {
-        Thread thread = new Thread(() -> {
-            try {
-                task.run();
-            } catch (Exception | AssertionError e) {
-                e.printStackTrace();
-                System.exit(1);
-            }
-        });
-        thread.start();
-        return thread;
-    }
-
-    /** Runs the second task well after the first has begun, with no order between them. */
-    static void apart(Task first, Task second) throws InterruptedException {
-        Thread one = spawn(first);
-        Thread other = spawn(() -> {
-            Thread.sleep(25);
-            second.run();
-        });
-        one.join();
-        other.join();
     }
 }

@@ -10,7 +10,7 @@ import java.nio.channels.Pipe;
 import java.util.*;
 import java.util.stream.Stream;
 
-public class LanguageOrderings {
+public class LanguageOrderings extends Scaffold {
     static int notified, thrown, polled, asked, state, alive, inherited, byName, built, buffered, direct, copied, cloned,
         reflected, socket, channel, piped, collected, handled, hooked;
     static boolean ready;
@@ -153,33 +153,5 @@ public class LanguageOrderings {
         outside();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println(hooked == 1 ? "ok" : "early")));
         spawn(() -> { Thread.sleep(10); hooked++; });
-    }
-
-    interface Task {
-        void run() throws Exception;
-    }
-
-    static Thread spawn(Task task) {
-        Thread thread = new Thread(() -> {
-            try {
-                task.run();
-            } catch (Exception | AssertionError e) {
-                e.printStackTrace();
-                System.exit(1);
-            }
-        });
-        thread.start();
-        return thread;
-    }
-
-    /** Runs the second task well after the first has begun, with no order between them. */
-    static void apart(Task first, Task second) throws InterruptedException {
-        Thread one = spawn(first);
-        Thread other = spawn(() -> {
-            Thread.sleep(25);
-            second.run();
-        });
-        one.join();
-        other.join();
     }
 }

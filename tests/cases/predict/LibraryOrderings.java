@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.*;
 import java.util.concurrent.locks.*;
 import java.util.stream.IntStream;
 
-public class LibraryOrderings {
+public class LibraryOrderings extends Scaffold {
     static int atomic, array, updater, adder, semaphore, barrier, phaser, exchanger, map, skipList, copyOnWrite, transfer,
         rendezvous, delayed, completable, forkJoin, scheduled, terminated, timer, condition, readWrite, downgraded, stamped,
         attempted, inspected, table, wrapped, custom, parked;
@@ -154,33 +154,5 @@ public class LibraryOrderings {
         executors();
         locks();
         System.out.println("ok");
-    }
-
-    interface Task {
-        void run() throws Exception;
-    }
-
-    static Thread spawn(Task task) {
-        Thread thread = new Thread(() -> {
-            try {
-                task.run();
-            } catch (Exception | AssertionError e) {
-                e.printStackTrace();
-                System.exit(1);
-            }
-        });
-        thread.start();
-        return thread;
-    }
-
-    /** Runs the second task well after the first has begun, with no order between them. */
-    static void apart(Task first, Task second) throws InterruptedException {
-        Thread one = spawn(first);
-        Thread other = spawn(() -> {
-            Thread.sleep(25);
-            second.run();
-        });
-        one.join();
-        other.join();
     }
 }

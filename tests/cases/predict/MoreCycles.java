@@ -6,7 +6,7 @@ import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.locks.*;
 
-public class MoreCycles {
+public class MoreCycles extends Scaffold {
     static volatile boolean isDone;
 
     static void nest(Object outer, Object inner) {
@@ -70,31 +70,7 @@ public class MoreCycles {
         System.out.println("ok");
     }
 
-    interface Task {
-        void run() throws Exception;
-    }
-
-    static Thread spawn(Task task) {
-        Thread thread = new Thread(() -> {
-            try {
-                task.run();
-            } catch (Exception | AssertionError e) {
-                e.printStackTrace();
-                System.exit(1);
-            }
-        });
-        thread.start();
-        return thread;
-    }
-
-    /** Runs the second task well after the first has begun, with no order between them. */
     static void apart(Task first, Task second) throws InterruptedException {
-        Thread one = spawn(first);
-        Thread other = spawn(() -> {
-            Thread.sleep(200);
-            second.run();
-        });
-        one.join();
-        other.join();
+        apart(200, first, second);
     }
 }

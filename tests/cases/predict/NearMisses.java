@@ -9,7 +9,7 @@ import java.util.concurrent.*;
 import java.util.concurrent.atomic.*;
 import java.util.concurrent.locks.*;
 
-public class NearMisses {
+public class NearMisses extends Scaffold {
     static int otherFlag, late, otherElement, readLocked, otherLock, beforeLock, unheard, timedOut, otherThread, unjoined,
         linked, pooled, looped, afterLoop;
     static volatile boolean left, right;
@@ -96,33 +96,5 @@ public class NearMisses {
         String[] words = "a b".split(" ");
         apart(() -> words[0] = "c", () -> words[0] = "d");
         System.out.println("ok");
-    }
-
-    interface Task {
-        void run() throws Exception;
-    }
-
-    static Thread spawn(Task task) {
-        Thread thread = new Thread(() -> {
-            try {
-                task.run();
-            } catch (Exception | AssertionError e) {
-                e.printStackTrace();
-                System.exit(1);
-            }
-        });
-        thread.start();
-        return thread;
-    }
-
-    /** Runs the second task well after the first has begun, with no order between them. */
-    static void apart(Task first, Task second) throws InterruptedException {
-        Thread one = spawn(first);
-        Thread other = spawn(() -> {
-            Thread.sleep(25);
-            second.run();
-        });
-        one.join();
-        other.join();
     }
 }

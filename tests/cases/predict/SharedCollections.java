@@ -6,7 +6,7 @@ import java.math.BigDecimal;
 import java.util.*;
 import java.util.regex.Pattern;
 
-public class SharedCollections {
+public class SharedCollections extends Scaffold {
     public static void main(String[] args) throws Exception {
         List<Integer> list = new ArrayList<>();
         apart(() -> list.add(1), () -> list.add(2));
@@ -31,33 +31,5 @@ public class SharedCollections {
         };
         apart(reads, reads);
         System.out.println("ok");
-    }
-
-    interface Task {
-        void run() throws Exception;
-    }
-
-    static Thread spawn(Task task) {
-        Thread thread = new Thread(() -> {
-            try {
-                task.run();
-            } catch (Exception | AssertionError e) {
-                e.printStackTrace();
-                System.exit(1);
-            }
-        });
-        thread.start();
-        return thread;
-    }
-
-    /** Runs the second task well after the first has begun, with no order between them. */
-    static void apart(Task first, Task second) throws InterruptedException {
-        Thread one = spawn(first);
-        Thread other = spawn(() -> {
-            Thread.sleep(25);
-            second.run();
-        });
-        one.join();
-        other.join();
     }
 }

@@ -18,7 +18,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 
-public class Archives {
+public class Archives extends Scaffold {
     public static void main(String[] args) throws Exception {
         Path input = Paths.get("data.txt");
         List<String> names = Files.readAllLines(input);
@@ -52,32 +52,6 @@ public class Archives {
                     result(entry + " " + entry.getTime() + " " + entry.getCompressedSize() + " " + in.readLine());
                 }
             }
-        }
-    }
-
-    interface Action {
-        void run() throws Exception;
-    }
-
-    /** Prints the exception that an action has to throw. */
-    static void failure(Action action) {
-        try {
-            action.run();
-        } catch (Exception expected) {
-            result(expected);
-            return;
-        }
-        throw new AssertionError("nothing was thrown");
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
         }
     }
 }

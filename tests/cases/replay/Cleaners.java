@@ -6,7 +6,7 @@ import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CountDownLatch;
 
-public class Cleaners {
+public class Cleaners extends Scaffold {
     static volatile long digest;
     static volatile int cleaned;
     static byte[] garbage;
@@ -39,16 +39,5 @@ public class Cleaners {
 
         for (int i = 0; i < 8; i++) seen += ByteBuffer.allocateDirect(1 << 20).putLong(0, digest).getLong(0);
         result(seen);
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }

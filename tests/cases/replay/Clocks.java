@@ -4,7 +4,7 @@
 import java.time.Instant;
 import java.util.Arrays;
 
-public class Clocks {
+public class Clocks extends Scaffold {
     static long sample() {
         long digest = 0;
         for (int i = 0; i < 50_000; i++) digest = digest * 31 + System.nanoTime() + System.currentTimeMillis();
@@ -20,37 +20,9 @@ public class Clocks {
         result(Arrays.toString(digests));
     }
 
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
-    }
-
     static void together(Task... tasks) throws InterruptedException {
         Thread[] threads = new Thread[tasks.length];
         for (int i = 0; i < tasks.length; i++) threads[i] = spawn(tasks[i]);
         for (Thread thread : threads) thread.join();
-    }
-
-    interface Task {
-        void run() throws Exception;
-    }
-
-    static Thread spawn(Task task) {
-        Thread thread = new Thread(() -> {
-            try {
-                task.run();
-            } catch (Exception | AssertionError e) {
-                e.printStackTrace();
-                System.exit(1);
-            }
-        });
-        thread.start();
-        return thread;
     }
 }

@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
-public class ConcurrentMapAtomics {
+public class ConcurrentMapAtomics extends Scaffold {
     static final ConcurrentHashMap<Integer, Integer> owners = new ConcurrentHashMap<>();
     static final AtomicInteger tickets = new AtomicInteger();
     static final AtomicLong digest = new AtomicLong();
@@ -24,37 +24,9 @@ public class ConcurrentMapAtomics {
         result(owners.size() + " " + lost.sum() + " " + owners.toString().hashCode() + " " + digest.get());
     }
 
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
-    }
-
     static void together(Task... tasks) throws InterruptedException {
         Thread[] threads = new Thread[tasks.length];
         for (int i = 0; i < tasks.length; i++) threads[i] = spawn(tasks[i]);
         for (Thread thread : threads) thread.join();
-    }
-
-    interface Task {
-        void run() throws Exception;
-    }
-
-    static Thread spawn(Task task) {
-        Thread thread = new Thread(() -> {
-            try {
-                task.run();
-            } catch (Exception | AssertionError e) {
-                e.printStackTrace();
-                System.exit(1);
-            }
-        });
-        thread.start();
-        return thread;
     }
 }

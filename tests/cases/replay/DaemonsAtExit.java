@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 
-public class DaemonsAtExit {
+public class DaemonsAtExit extends Scaffold {
     static final Object held = new Object();
     static volatile int progress;
 
@@ -20,10 +20,6 @@ public class DaemonsAtExit {
         });
         thread.setDaemon(true);
         thread.start();
-    }
-
-    interface Task {
-        void run() throws Exception;
     }
 
     public static void main(String[] args) throws Exception {
@@ -47,17 +43,6 @@ public class DaemonsAtExit {
             }
             result(samples + " " + System.nanoTime());
             System.exit(7);
-        }
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
         }
     }
 }

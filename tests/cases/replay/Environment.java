@@ -8,7 +8,7 @@ import java.lang.management.RuntimeMXBean;
 import java.lang.management.ThreadMXBean;
 import java.util.Arrays;
 
-public class Environment {
+public class Environment extends Scaffold {
     @SuppressWarnings("deprecation")
     public static void main(String[] args) {
         result(System.getenv("CASE_TOKEN"));
@@ -31,16 +31,5 @@ public class Environment {
         result(ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
         OperatingSystemMXBean system = ManagementFactory.getOperatingSystemMXBean();
         result(system.getSystemLoadAverage() + " " + ((com.sun.management.OperatingSystemMXBean) system).getProcessCpuTime());
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }

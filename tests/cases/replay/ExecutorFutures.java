@@ -9,7 +9,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
-public class ExecutorFutures {
+public class ExecutorFutures extends Scaffold {
     public static void main(String[] args) throws Exception {
         ExecutorService pool = Executors.newFixedThreadPool(4);
         CompletionService<String> done = new ExecutorCompletionService<>(pool);
@@ -26,16 +26,5 @@ public class ExecutorFutures {
         for (int i = 0; i < 60; i++) order.add(done.take().get());
         pool.shutdown();
         result(pool.awaitTermination(60, TimeUnit.SECONDS) + " " + order);
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }

@@ -24,7 +24,7 @@ import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.Future;
 
-public class FileChannels {
+public class FileChannels extends Scaffold {
     static final Path INPUT = Paths.get("data.txt");
 
     public static void main(String[] args) throws Exception {
@@ -98,32 +98,6 @@ public class FileChannels {
             Future<Integer> reading = channel.read(read, 0);
             result(writing.isDone() + " " + writing.get() + " " + reading.get() + " " + read.getLong(0));
             result(channel.lock().get().isValid() + " " + channel.size());
-        }
-    }
-
-    interface Action {
-        void run() throws Exception;
-    }
-
-    /** Prints the exception that an action has to throw. */
-    static void failure(Action action) {
-        try {
-            action.run();
-        } catch (Exception expected) {
-            result(expected);
-            return;
-        }
-        throw new AssertionError("nothing was thrown");
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
         }
     }
 }

@@ -9,7 +9,7 @@ import java.io.InputStreamReader;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 
-public class FileRead {
+public class FileRead extends Scaffold {
     public static void main(String[] args) throws Exception {
         File file = new File("data.txt");
         result(file.length() + " " + file.lastModified());
@@ -20,17 +20,6 @@ public class FileRead {
         try (RandomAccessFile in = new RandomAccessFile(file, "r")) {
             in.seek(in.length() / 2);
             result(in.readLong());
-        }
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
         }
     }
 }

@@ -26,7 +26,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-public class FileTree {
+public class FileTree extends Scaffold {
     static final Path INPUT = Paths.get("data.txt");
 
     public static void main(String[] args) throws Exception {
@@ -104,32 +104,6 @@ public class FileTree {
                 }
                 key.reset();
             }
-        }
-    }
-
-    interface Action {
-        void run() throws Exception;
-    }
-
-    /** Prints the exception that an action has to throw. */
-    static void failure(Action action) {
-        try {
-            action.run();
-        } catch (Exception expected) {
-            result(expected);
-            return;
-        }
-        throw new AssertionError("nothing was thrown");
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
         }
     }
 }

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.List;
 
-public class FileWrite {
+public class FileWrite extends Scaffold {
     static void write(PrintWriter out, String who) {
         for (int i = 0; i < 400; i++) out.println(who + i);
     }
@@ -24,37 +24,9 @@ public class FileWrite {
         result(Files.exists(draft) + " " + lines.size() + " " + lines.hashCode());
     }
 
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
-    }
-
     static void together(Task... tasks) throws InterruptedException {
         Thread[] threads = new Thread[tasks.length];
         for (int i = 0; i < tasks.length; i++) threads[i] = spawn(tasks[i]);
         for (Thread thread : threads) thread.join();
-    }
-
-    interface Task {
-        void run() throws Exception;
-    }
-
-    static Thread spawn(Task task) {
-        Thread thread = new Thread(() -> {
-            try {
-                task.run();
-            } catch (Exception | AssertionError e) {
-                e.printStackTrace();
-                System.exit(1);
-            }
-        });
-        thread.start();
-        return thread;
     }
 }

@@ -2,7 +2,7 @@
 // java-options: -Xmn2m
 // Finalizers change state that the main thread reads, whenever the collector gets to their objects.
 
-public class Finalizers {
+public class Finalizers extends Scaffold {
     static long digest;
     static int finalized;
     static byte[] garbage;
@@ -28,16 +28,5 @@ public class Finalizers {
             seen = seen * 31 + digest;
         }
         result(seen);
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
-public class IdentityHashes {
+public class IdentityHashes extends Scaffold {
     static final class Key {
         final int id;
 
@@ -42,37 +42,9 @@ public class IdentityHashes {
         result(lambda.getClass().hashCode() + " " + new Object().hashCode());
     }
 
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
-    }
-
     static void together(Task... tasks) throws InterruptedException {
         Thread[] threads = new Thread[tasks.length];
         for (int i = 0; i < tasks.length; i++) threads[i] = spawn(tasks[i]);
         for (Thread thread : threads) thread.join();
-    }
-
-    interface Task {
-        void run() throws Exception;
-    }
-
-    static Thread spawn(Task task) {
-        Thread thread = new Thread(() -> {
-            try {
-                task.run();
-            } catch (Exception | AssertionError e) {
-                e.printStackTrace();
-                System.exit(1);
-            }
-        });
-        thread.start();
-        return thread;
     }
 }

@@ -1,7 +1,7 @@
 // min-jdk: 8
 // Which thread loads and initialises each class, while the others wait for it inside the JVM.
 
-public class InitialiserRace {
+public class InitialiserRace extends Scaffold {
     static long shared;
 
     static class Quick {
@@ -40,37 +40,9 @@ public class InitialiserRace {
         together(() -> race(0), () -> race(1), () -> race(2), () -> race(3));
     }
 
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
-    }
-
     static void together(Task... tasks) throws InterruptedException {
         Thread[] threads = new Thread[tasks.length];
         for (int i = 0; i < tasks.length; i++) threads[i] = spawn(tasks[i]);
         for (Thread thread : threads) thread.join();
-    }
-
-    interface Task {
-        void run() throws Exception;
-    }
-
-    static Thread spawn(Task task) {
-        Thread thread = new Thread(() -> {
-            try {
-                task.run();
-            } catch (Exception | AssertionError e) {
-                e.printStackTrace();
-                System.exit(1);
-            }
-        });
-        thread.start();
-        return thread;
     }
 }

@@ -17,7 +17,7 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Arrays;
 
-public class MappedFiles {
+public class MappedFiles extends Scaffold {
     static final Path INPUT = Paths.get("data.txt");
     static final int SIZE = 20_000;
     static final int UNALIGNED = 4_099;
@@ -69,16 +69,5 @@ public class MappedFiles {
         ByteBuffer bytes = ByteBuffer.allocate(8);
         channel.read(bytes, position);
         return bytes.getLong(0);
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }

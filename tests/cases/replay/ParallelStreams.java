@@ -5,23 +5,12 @@ import java.util.ArrayList;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.IntStream;
 
-public class ParallelStreams {
+public class ParallelStreams extends Scaffold {
     public static void main(String[] args) throws Exception {
         System.setProperty("java.util.concurrent.ForkJoinPool.common.parallelism", "3");
         ConcurrentLinkedQueue<Integer> order = new ConcurrentLinkedQueue<>();
         IntStream.range(0, 30_000).parallel().forEach(order::add);
         int any = IntStream.range(0, 30_000).parallel().filter(i -> i % 997 == 996).findAny().getAsInt();
         result(order.size() + " " + new ArrayList<>(order).hashCode() + " " + any);
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
-public class ProcessHandles {
+public class ProcessHandles extends Scaffold {
     public static void main(String[] args) throws Exception {
         ProcessHandle self = ProcessHandle.current();
         result(self.pid() + " " + self.parent() + " " + self.info().startInstant() + " " + self.info().totalCpuDuration());
@@ -20,16 +20,5 @@ public class ProcessHandles {
         result(self.children().collect(Collectors.toList()));
         CompletableFuture<String> ending = last.onExit().thenApply(ended -> ended + " " + Thread.currentThread().getName());
         result(first.destroy() + " " + ending.get() + " " + first.onExit().get().isAlive() + " " + pipeline.get(0).waitFor());
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }

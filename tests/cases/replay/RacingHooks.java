@@ -1,7 +1,7 @@
 // min-jdk: 8
 // Shutdown hooks start in the order of their identity hashes, from a thread of the launcher's, and then race.
 
-public class RacingHooks {
+public class RacingHooks extends Scaffold {
     static long shared;
 
     static void hook(int id) {
@@ -15,16 +15,5 @@ public class RacingHooks {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> hook(id)));
         }
         new Thread(() -> hook(0)).start();
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }

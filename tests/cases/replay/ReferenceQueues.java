@@ -15,7 +15,7 @@ import java.util.WeakHashMap;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 
-public class ReferenceQueues {
+public class ReferenceQueues extends Scaffold {
     static final Random RANDOM = new Random();
     static final AtomicInteger FINALIZED = new AtomicInteger();
     static final List<Object> KEPT = new ArrayList<>();
@@ -88,16 +88,5 @@ public class ReferenceQueues {
             digest = digest * 31 + queued + (hit == null ? 0 : hit.length);
         }
         result(digest + " " + queued + " " + cache.stream().filter(entry -> entry.get() != null).count());
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }

@@ -21,7 +21,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 
-public class Selectors {
+public class Selectors extends Scaffold {
     static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
     public static void main(String[] args) throws Exception {
@@ -120,32 +120,6 @@ public class Selectors {
         @Override
         public void failed(Throwable cause, Object peer) {
             ending.complete(peer + " " + cause + " in " + Thread.currentThread().getName());
-        }
-    }
-
-    interface Action {
-        void run() throws Exception;
-    }
-
-    /** Prints the exception that an action has to throw. */
-    static void failure(Action action) {
-        try {
-            action.run();
-        } catch (Exception expected) {
-            result(expected);
-            return;
-        }
-        throw new AssertionError("nothing was thrown");
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
         }
     }
 }

@@ -5,7 +5,7 @@
 import java.io.File;
 import sun.misc.Signal;
 
-public class Signals {
+public class Signals extends Scaffold {
     static volatile long turns = System.nanoTime();
     static volatile int handled;
 
@@ -31,16 +31,5 @@ public class Signals {
         String self = new File("/proc/self").getCanonicalFile().getName();
         String script = ": >\"$0\"; [ $PPID = $1 ] && kill -" + signal + " $1";
         new ProcessBuilder("sh", "-c", script, new File(signal).getAbsolutePath(), self).start();
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }

@@ -11,7 +11,7 @@ import java.nio.file.Files;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
-public class Subprocesses {
+public class Subprocesses extends Scaffold {
     public static void main(String[] args) throws Exception {
         ProcessBuilder builder = shell("echo $$ $CASE_TOKEN $ADDED; echo complaint $$ >&2; exit $(($$ % 100))");
         builder.environment().put("ADDED", Long.toString(System.nanoTime()));
@@ -44,32 +44,6 @@ public class Subprocesses {
     static String text(InputStream stream) throws IOException {
         try (BufferedReader in = new BufferedReader(new InputStreamReader(stream, "UTF-8"))) {
             return in.lines().collect(Collectors.joining("|"));
-        }
-    }
-
-    interface Action {
-        void run() throws Exception;
-    }
-
-    /** Prints the exception that an action has to throw. */
-    static void failure(Action action) {
-        try {
-            action.run();
-        } catch (Exception expected) {
-            result(expected);
-            return;
-        }
-        throw new AssertionError("nothing was thrown");
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
         }
     }
 }

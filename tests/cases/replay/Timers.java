@@ -7,7 +7,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-public class Timers {
+public class Timers extends Scaffold {
     static final StringBuffer ticks = new StringBuffer();
     static volatile long lastDue;
 
@@ -30,16 +30,5 @@ public class Timers {
         timer.cancel();
         result(pool.shutdownNow().size() + " " + pool.awaitTermination(1, TimeUnit.MILLISECONDS));
         result(ticks + " " + lastDue);
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }

@@ -2,7 +2,7 @@
 // exit: 1
 // A worker and then main die of uncaught exceptions; a surviving thread prints after main is gone.
 
-public class UncaughtException {
+public class UncaughtException extends Scaffold {
     static int counter;
 
     static void count() {
@@ -24,33 +24,5 @@ public class UncaughtException {
             result("after main " + counter);
         });
         throw new IllegalStateException("main fails on purpose");
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
-    }
-
-    interface Task {
-        void run() throws Exception;
-    }
-
-    static Thread spawn(Task task) {
-        Thread thread = new Thread(() -> {
-            try {
-                task.run();
-            } catch (Exception | AssertionError e) {
-                e.printStackTrace();
-                System.exit(1);
-            }
-        });
-        thread.start();
-        return thread;
     }
 }

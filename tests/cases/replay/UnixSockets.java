@@ -9,7 +9,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import jdk.net.ExtendedSocketOptions;
 
-public class UnixSockets {
+public class UnixSockets extends Scaffold {
     public static void main(String[] args) throws Exception {
         UnixDomainSocketAddress address = UnixDomainSocketAddress.of("socket-" + System.nanoTime());
         failure(() -> SocketChannel.open(address).close());
@@ -24,31 +24,5 @@ public class UnixSockets {
             result(served.read(bytes) + " " + bytes.getLong(0) + " " + served.read(bytes));
         }
         failure(() -> ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(address));
-    }
-
-    interface Action {
-        void run() throws Exception;
-    }
-
-    /** Prints the exception that an action has to throw. */
-    static void failure(Action action) {
-        try {
-            action.run();
-        } catch (Exception expected) {
-            result(expected);
-            return;
-        }
-        throw new AssertionError("nothing was thrown");
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }

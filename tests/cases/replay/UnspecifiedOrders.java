@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
-public class UnspecifiedOrders {
+public class UnspecifiedOrders extends Scaffold {
     /** HotSpot sorts methods by the addresses of their names, and the JDK has already used some of these. */
     static class Subject {
         Subject() {}
@@ -39,16 +39,5 @@ public class UnspecifiedOrders {
         result(new HashSet<>(List.of(TimeUnit.values())));
         result(new HashSet<>(List.of(String.class, Subject.class, int[].class, Set.class)));
         result(Thread.currentThread().hashCode() + " " + UnspecifiedOrders.class.getClassLoader().hashCode());
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }

@@ -4,7 +4,7 @@
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-public class VirtualThreads {
+public class VirtualThreads extends Scaffold {
     static final StringBuilder order = new StringBuilder();
     static long shared;
 
@@ -28,16 +28,5 @@ public class VirtualThreads {
             }
         }
         result(order.toString() + shared);
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }

@@ -1,7 +1,7 @@
 // min-jdk: 8
 // What getState, isAlive and isInterrupted say of a thread that is starting, blocking, waking and ending.
 
-public class WatchedThreads {
+public class WatchedThreads extends Scaffold {
     static final Object lock = new Object();
     static long shared;
 
@@ -33,37 +33,9 @@ public class WatchedThreads {
         for (int i = 0; i < 3; i++) together(WatchedThreads::watch, WatchedThreads::watch);
     }
 
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
-    }
-
     static void together(Task... tasks) throws InterruptedException {
         Thread[] threads = new Thread[tasks.length];
         for (int i = 0; i < tasks.length; i++) threads[i] = spawn(tasks[i]);
         for (Thread thread : threads) thread.join();
-    }
-
-    interface Task {
-        void run() throws Exception;
-    }
-
-    static Thread spawn(Task task) {
-        Thread thread = new Thread(() -> {
-            try {
-                task.run();
-            } catch (Exception | AssertionError e) {
-                e.printStackTrace();
-                System.exit(1);
-            }
-        });
-        thread.start();
-        return thread;
     }
 }

@@ -8,7 +8,7 @@ import java.util.Random;
 import java.util.WeakHashMap;
 import java.util.function.Function;
 
-public class WeakReferences {
+public class WeakReferences extends Scaffold {
     static byte[] garbage;
 
     public static void main(String[] args) {
@@ -30,16 +30,5 @@ public class WeakReferences {
         int allocations = 0;
         for (; allocations < 5_000 && get.apply(weak) != null; allocations++) garbage = new byte[random.nextInt(4096)];
         result("through method references, lasted " + allocations);
-    }
-
-    /** Prints a line. The exception puts its hash in the JVM's own log, where the test looks for it. */
-    static void result(Object value) {
-        String line = "result " + value;
-        System.out.println(line);
-        try {
-            throw new Exception("witness:" + line.hashCode() + ":");
-        } catch (Exception expected) {
-            // Thrown only to be logged.
-        }
     }
 }
