@@ -16,6 +16,7 @@ mod platform;
 mod relaunch;
 mod replay;
 mod shim;
+mod sparse;
 mod stacks;
 mod startup;
 mod threads;

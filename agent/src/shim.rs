@@ -54,6 +54,7 @@ const CLASSES: [ShimClass; 8] = [
             (c"comeBack", c"()V", replay::come_back),
             (c"variableRead", c"(Ljava/lang/String;)V", replay::environment::variable_read),
             (c"virtualThreadStarts", c"(Ljava/lang/Object;)V", threads::virtual_thread_starts),
+            (c"virtualThreadYields", c"(Ljava/lang/Object;)V", Lanes::native_yields),
             (c"joined", c"(Ljava/lang/Object;)V", threads::joined),
             (c"sighted", c"(Ljava/lang/Object;Z)V", threads::sighted),
             (c"finalizerMade", c"(Ljava/lang/Object;Ljava/lang/Object;)V", replay::finalizers::made),
@@ -269,6 +270,7 @@ pub fn adapt(compiled: &[u8], release: u32) -> Result<Vec<u8>> {
     let mut bytes = compiled.to_vec();
     for (stand_in, real) in [
         ("wiretap/jdk/Unsafe", unsafe_class),
+        ("wiretap/jdk/Threads", "java/lang/Thread"),
         ("wiretap/jdk/Reference", "java/lang/ref/Reference"),
         ("wiretap/jdk/ReferenceQueue", "java/lang/ref/ReferenceQueue"),
     ] {
@@ -280,6 +282,9 @@ pub fn adapt(compiled: &[u8], release: u32) -> Result<Vec<u8>> {
         rename(&mut bytes, &format!("Lwiretap/jdk/{name};"), &format!("L{annotations}/{name};"));
     }
     rename(&mut bytes, "Lwiretap/jdk/Hidden;", &format!("L{hidden};"));
+    if release < 19 {
+        rename(&mut bytes, "currentCarrierThread", "currentThread");
+    }
     if release == 8 {
         rename(&mut bytes, "compareAndSetLong", "compareAndSwapLong");
     }

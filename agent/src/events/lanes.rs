@@ -1,7 +1,6 @@
 //! The native memory that the shim writes: lanes, their buffers, and the counters behind object ids.
 #![allow(unsafe_code)]
 
-use std::alloc::{Layout, alloc_zeroed, handle_alloc_error};
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize};
 
@@ -12,9 +11,10 @@ use wiretap_history::{Event, Kind, ThreadId};
 use super::packed::Packed;
 use super::pipeline::{Delivery, Era};
 use crate::jvm::{Env, Jvmti, NativeCall};
+use crate::sparse::{Tenants, zeroed};
 use crate::{agent, debug};
 
-const PARALLEL_LANES: usize = 1 << 16;
+const PARALLEL_LANES: usize = 1 << 20;
 const ORDER_COUNTERS: usize = 1 << 10;
 const ID_TABLE_SIZE: usize = 1 << 23;
 
@@ -22,6 +22,9 @@ const ID_TABLE_SIZE: usize = 1 << 23;
 const SMALLEST_BUFFER: usize = 64;
 const LARGEST_BUFFER: usize = 1 << 16;
 const BUDGET_FOR_ALL_BUFFERS: usize = 1 << 20;
+/// Few virtual threads run at once, so each may have a buffer of this size until it yields, however small its share.
+const LENT_BUFFER: usize = 1 << 13;
+const MOST_LOANS: usize = BUDGET_FOR_ALL_BUFFERS / LENT_BUFFER;
 
 /// The key of the one lane that threads taking turns share, and the owner of a free lane: no thread's id.
 const NOBODY: i64 = -1;
@@ -40,23 +43,6 @@ struct Lane {
     stack_high: AtomicI64,
 }
 
-/// Zeroed memory for the rest of the run, of which only the pages in use become resident.
-///
-/// # Safety
-/// A `T` of all zeros is valid.
-pub unsafe fn zeroed<T>(count: usize) -> &'static [T] {
-    // One more, to start on a cache line. Asking for that alignment would make the allocator touch every page.
-    let layout = Layout::array::<T>(count + 64).expect("a small constant size");
-    // SAFETY: the layout is not empty, the memory is never freed, and the caller vouches for its contents.
-    unsafe {
-        let start = alloc_zeroed(layout);
-        if start.is_null() {
-            handle_alloc_error(layout);
-        }
-        std::slice::from_raw_parts(start.add(start.align_offset(64)).cast(), count)
-    }
-}
-
 pub struct Lanes {
     is_serial: bool,
     table: &'static [Lane],
@@ -70,12 +56,13 @@ pub struct Lanes {
     state: Mutex<State>,
 }
 
-#[derive(Default)]
 struct State {
     /// By Java thread id.
     open: FxHashMap<i64, OpenLane>,
     /// Lanes for threads whose place in the table is taken.
     spare: Vec<&'static Lane>,
+    tenants: Tenants,
+    loans: usize,
     drained: bool,
     era: Era,
 }
@@ -87,6 +74,8 @@ struct OpenLane {
     /// The runs of earlier threads in this buffer.
     runs: Vec<(ThreadId, usize)>,
     thread: ThreadId,
+    is_virtual: bool,
+    has_loan: bool,
 }
 
 /// How many elements of `buffer` lie before the address in `cursor`.
@@ -95,8 +84,8 @@ fn length_at<T>(cursor: &AtomicUsize, buffer: &[T]) -> usize {
 }
 
 impl OpenLane {
-    fn new(lane: &'static Lane, thread: ThreadId, buffer: Packed) -> OpenLane {
-        let mut open = OpenLane { lane, buffer, runs: Vec::new(), thread };
+    fn new(lane: &'static Lane, thread: ThreadId, is_virtual: bool, buffer: Packed) -> OpenLane {
+        let mut open = OpenLane { lane, buffer, runs: Vec::new(), thread, is_virtual, has_loan: false };
         open.aim();
         open
     }
@@ -148,6 +137,25 @@ impl OpenLane {
     }
 }
 
+impl State {
+    /// As [`OpenLane::swap`]. `None` if there is nothing to deliver.
+    fn swap(&mut self, java_id: i64, next: Packed) -> Option<Delivery> {
+        let delivery = self.open.get_mut(&java_id)?.swap(next, self.era.clone());
+        (!self.drained && !delivery.runs.is_empty()).then_some(delivery)
+    }
+
+    /// Says whether the lane had a loan.
+    fn end_loan(&mut self, java_id: i64) -> bool {
+        let had_loan = self.open.get_mut(&java_id).is_some_and(|open| std::mem::take(&mut open.has_loan));
+        self.loans -= usize::from(had_loan);
+        had_loan
+    }
+}
+
+fn deliver(delivery: Option<Delivery>) {
+    delivery.into_iter().for_each(|delivery| agent().output.pipeline.deliver(delivery));
+}
+
 impl Lanes {
     pub fn new(is_serial: bool, id_tags: Jvmti) -> Lanes {
         // SAFETY: these types are made of atomic integers.
@@ -160,9 +168,19 @@ impl Lanes {
         };
         // A thread that is being attached has the id 0.
         table[0].owner.store(NOBODY, Relaxed);
-        let mut state = State::default();
+        let mut state = State {
+            open: FxHashMap::default(),
+            spare: Vec::new(),
+            // SAFETY: a lane of zeros is a free one.
+            tenants: unsafe { Tenants::of(table) },
+            loans: 0,
+            drained: false,
+            era: Era::default(),
+        };
         if is_serial {
-            state.open.insert(NOBODY, OpenLane::new(&table[0], 0, Packed::with_capacity(LARGEST_BUFFER)));
+            state
+                .open
+                .insert(NOBODY, OpenLane::new(&table[0], 0, false, Packed::with_capacity(LARGEST_BUFFER)));
         }
         Lanes {
             is_serial,
@@ -221,6 +239,10 @@ impl Lanes {
         cursor
     }
 
+    fn home_of(&self, java_id: i64) -> usize {
+        java_id as usize % self.table.len()
+    }
+
     /// The address of a parallel thread's lane. A new one starts with `Begin`.
     fn find(&self, java_id: i64, describe: impl FnOnce() -> (ThreadId, bool)) -> usize {
         if let Some(open) = self.state.lock().open.get(&java_id) {
@@ -232,32 +254,45 @@ impl Lanes {
         let mut buffer = Packed::with_capacity(1 + usize::from(begins));
         buffer.tags.extend(begins.then_some(Event::tag(Kind::Begin, 0)));
         let mut state = self.state.lock();
-        let home = &self.table[java_id as usize % self.table.len()];
+        let home = &self.table[self.home_of(java_id)];
+        state.tenants.arrive(self.home_of(java_id));
         let is_free = matches!(home.owner.load(Relaxed), 0 | NOBODY) && java_id != 0;
         let lane =
             if is_free { home } else { state.spare.pop().unwrap_or_else(|| Box::leak(Box::default())) };
         lane.stack_low.store(0, Relaxed);
         lane.stack_high.store(if is_virtual { -1 } else { 0 }, Relaxed);
-        state.open.insert(java_id, OpenLane::new(lane, thread, buffer));
+        state.open.insert(java_id, OpenLane::new(lane, thread, is_virtual, buffer));
         lane.owner.store(java_id, Relaxed);
         std::ptr::from_ref(lane) as usize
     }
 
     /// Delivers the calling thread's full buffer, and returns the start of its next one's tags.
     fn flush(&self, java_id: i64) -> usize {
-        let pipeline = &agent().output.pipeline;
         let mut state = self.state.lock();
-        let share = (BUDGET_FOR_ALL_BUFFERS / state.open.len()).next_power_of_two();
-        let (drained, era) = (state.drained, state.era.clone());
-        let open = state.open.get_mut(&java_id).expect("a lane that is written to is open");
-        let capacity = (open.buffer.tags.capacity() * 2).min(share).clamp(SMALLEST_BUFFER, LARGEST_BUFFER);
-        let (delivery, cursor) =
-            (open.swap(pipeline.buffer(capacity), era), open.lane.next_tag.load(Relaxed));
-        drop(state);
-        if !drained {
-            crate::replay::excused(|| pipeline.deliver(delivery));
+        let State { open, loans, .. } = &mut *state;
+        let share = (BUDGET_FOR_ALL_BUFFERS / open.len()).next_power_of_two();
+        let open = open.get_mut(&java_id).expect("a lane that is written to is open");
+        if open.is_virtual && share < LENT_BUFFER && !open.has_loan && *loans < MOST_LOANS {
+            open.has_loan = true;
+            *loans += 1;
         }
+        let doubled = (open.buffer.tags.capacity() * 2).min(share).clamp(SMALLEST_BUFFER, LARGEST_BUFFER);
+        let next = agent().output.pipeline.buffer(if open.has_loan { LENT_BUFFER } else { doubled });
+        let cursor = next.tags.as_ptr() as usize;
+        let delivery = state.swap(java_id, next);
+        drop(state);
+        crate::replay::excused(|| deliver(delivery));
         cursor
+    }
+
+    /// Delivers the events in the calling thread's buffer, if that is lent, and leaves it an empty one.
+    fn return_loan(&self, java_id: i64) {
+        let mut state = self.state.lock();
+        if state.end_loan(java_id) {
+            let delivery = state.swap(java_id, Packed::with_capacity(0));
+            drop(state);
+            deliver(delivery);
+        }
     }
 
     /// Delivers what the shared lane holds, so that a kill does not lose it. No thread may have the token.
@@ -271,17 +306,16 @@ impl Lanes {
     /// Delivers the last events of the calling thread, which is ending, and frees its lane.
     pub fn close(&self, java_id: i64) {
         let mut state = self.state.lock();
-        let Some(mut open) = state.open.remove(&java_id) else { return };
-        let delivery = open.swap(Packed::default(), state.era.clone());
+        state.end_loan(java_id);
+        let delivery = state.swap(java_id, Packed::default());
+        let Some(open) = state.open.remove(&java_id) else { return };
         open.lane.owner.store(NOBODY, Relaxed);
         if !self.table.as_ptr_range().contains(&std::ptr::from_ref(open.lane)) {
             state.spare.push(open.lane);
         }
-        let drained = state.drained;
+        state.tenants.leave(self.home_of(java_id));
         drop(state);
-        if !drained {
-            agent().output.pipeline.deliver(delivery);
-        }
+        deliver(delivery);
     }
 
     /// Delivers what every lane holds, as the JVM exits. What daemon threads write afterwards is past the end.
@@ -322,6 +356,13 @@ impl Lanes {
         let lanes = Lanes::of_agent();
         let is_watched = lanes.is_watched.load(Relaxed);
         (if is_watched { lanes.flush_watched(call.env) } else { lanes.flush(call.number(1)) }) as i64
+    }
+
+    /// `Wiretap.virtualThreadYields`.
+    pub fn native_yields(call: &NativeCall) -> i64 {
+        let thread = call.object(1).expect("the current thread");
+        Lanes::of_agent().return_loan(agent().java().threads.id(call.env, thread));
+        0
     }
 
     /// `WiretapIds.retag`.

@@ -5,7 +5,7 @@ mod packed;
 mod pipeline;
 pub mod places;
 
-pub use lanes::{Lanes, zeroed};
+pub use lanes::Lanes;
 pub use pipeline::Pipeline;
 use wiretap_history::{Event, Kind, Names, Note};
 use wiretap_recorders::{Entry, Frame};

@@ -10,27 +10,28 @@ use wiretap_history::Names;
 use wiretap_recorders::rows::{Edge, Lookup, Via};
 use wiretap_recorders::{Finding, Frame, Route};
 
-use super::memory::{self, Counts, Pair, SLOTS, Slot, Tenants};
+use super::memory::{self, Counts, Pair, SLOTS, Slot};
 use super::{Place, method_name, place, report};
 use crate::agent;
 use crate::classes::Unloaded;
 use crate::jvm::{Env, NativeCall, Object};
+use crate::sparse::Tenants;
 
 pub struct Calls {
     pub slots: &'static [Slot],
+    tenants: Mutex<Tenants>,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
-    /// The counts of live threads, by their slots.
+    /// The counts of live threads, by their slots. A virtual thread's calls are in its carrier's.
     threads: FxHashMap<usize, Counts>,
     /// Each pair's edge, with the counts of threads that have ended.
     edges: FxHashMap<Pair, Edge>,
     /// The edges that owe nothing to the site in the slot, and those of unloaded classes.
     by_name: FxHashMap<Edge, u64>,
     lookups: FxHashSet<(u32, String)>,
-    tenants: Tenants,
 }
 
 fn calls() -> &'static Calls {
@@ -39,7 +40,8 @@ fn calls() -> &'static Calls {
 
 impl Calls {
     pub fn new() -> Calls {
-        Calls { slots: memory::slots(), state: Mutex::default() }
+        let slots = memory::slots();
+        Calls { slots, tenants: Mutex::new(memory::tenants(slots)), state: Mutex::default() }
     }
 
     pub fn forget(&self, unloaded: &Unloaded) {
@@ -69,7 +71,7 @@ impl State {
     }
 }
 
-/// `WiretapCalls.firstCall`: the first time on this thread that the site leads to the method.
+/// `WiretapCalls.firstCall`: the first time on this platform thread that the site leads to the method.
 pub fn first_call(call: &NativeCall) -> i64 {
     let (calls, pair) = (calls(), (call.number(2) as u32, call.number(3) as u32));
     let index = (call.number(1) as usize - calls.slots.as_ptr() as usize) / size_of::<Slot>();
@@ -138,10 +140,11 @@ fn slot_of(env: Env, thread: Object) -> Option<usize> {
 pub fn thread_started(env: Env, thread: Object) {
     let Some(index) = slot_of(env, thread) else { return };
     let id = agent().java().threads.id(env, thread);
-    let mut state = calls().state.lock();
-    state.tenants.arrive(calls().slots, index);
-    if let Some(counts) = state.threads.get_mut(&index).filter(|_| id != index as i64) {
-        counts.is_shared = true;
+    calls().tenants.lock().arrive(index);
+    let threads = &mut calls().state.lock().threads;
+    let is_taken = id != index as i64 && threads.contains_key(&index);
+    threads.entry(index).or_insert_with(|| Counts::new(index == 0)).is_shared |= is_taken;
+    if is_taken && agent().plan.wanted.edges {
         agent().output.skip(
             "call edges",
             format!("two threads ran whose ids differ by a multiple of {SLOTS}, so some may be wrong"),
@@ -152,12 +155,12 @@ pub fn thread_started(env: Env, thread: Object) {
 /// Takes over the counts of the current thread, which is ending.
 pub fn thread_ended(env: Env, thread: Object) {
     let Some(index) = slot_of(env, thread) else { return };
-    let State { threads, edges, tenants, .. } = &mut *calls().state.lock();
-    tenants.leave(calls().slots, index);
+    let State { threads, edges, .. } = &mut *calls().state.lock();
     if threads.get(&index).is_some_and(|counts| !counts.is_shared) {
         calls().slots[index].clear();
         threads.remove(&index).inspect(|counts| State::collect(edges, counts));
     }
+    calls().tenants.lock().leave(index);
 }
 
 /// Reports the counts, as the JVM exits.

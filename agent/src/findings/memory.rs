@@ -4,9 +4,7 @@
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicI32, AtomicU64, AtomicUsize};
 
-use rustc_hash::FxHashMap;
-
-use crate::events::zeroed;
+use crate::sparse::{Tenants, zeroed};
 
 /// Threads whose ids differ by a multiple of this share a slot.
 pub const SLOTS: usize = 1 << 22;
@@ -25,6 +23,11 @@ pub struct Slot {
 type Entry = [AtomicU64; 2];
 
 pub static NO_TABLE: Entry = [const { AtomicU64::new(0) }; 2];
+
+pub fn tenants(slots: &'static [Slot]) -> Tenants {
+    // SAFETY: a slot is made of atomic integers, and is all zeros for a new thread.
+    unsafe { Tenants::of(slots) }
+}
 
 pub fn slots() -> &'static [Slot] {
     // SAFETY: a slot is made of integers.
@@ -114,44 +117,6 @@ impl Slot {
         self.table_mask.store(0, Relaxed);
         self.table.store(0, Relaxed);
         self.sites.iter().for_each(|site| site.store(0, Relaxed));
-    }
-}
-
-/// Gives back the memory of slots whose threads have all ended. Thread ids only rise, so it is seldom needed again.
-#[derive(Default)]
-pub struct Tenants {
-    /// How many live threads have a slot in each block, by its address.
-    by_block: FxHashMap<usize, usize>,
-}
-
-impl Tenants {
-    /// A multiple of every page size.
-    const BLOCK_BYTES: usize = 1 << 16;
-    /// The slots of threads that may have started before the agent.
-    const UNCOUNTED: usize = 1 << 11;
-
-    fn block_of(slots: &[Slot], index: usize) -> Option<usize> {
-        let block = std::ptr::from_ref(&slots[index]) as usize & !(Self::BLOCK_BYTES - 1);
-        let counted = slots[Self::UNCOUNTED..].as_ptr_range();
-        (counted.start as usize <= block && block + Self::BLOCK_BYTES <= counted.end as usize)
-            .then_some(block)
-    }
-
-    pub fn arrive(&mut self, slots: &[Slot], index: usize) {
-        let Some(block) = Self::block_of(slots, index) else { return };
-        if !self.by_block.contains_key(&block) {
-            for (vacant, _) in self.by_block.extract_if(|_, threads| *threads == 0) {
-                // SAFETY: the block lies within the slots, which are integers, and no live thread has one there.
-                unsafe { libc::madvise(vacant as *mut _, Self::BLOCK_BYTES, libc::MADV_DONTNEED) };
-            }
-        }
-        *self.by_block.entry(block).or_default() += 1;
-    }
-
-    pub fn leave(&mut self, slots: &[Slot], index: usize) {
-        if let Some(threads) = Self::block_of(slots, index).and_then(|block| self.by_block.get_mut(&block)) {
-            *threads = threads.saturating_sub(1);
-        }
     }
 }
 

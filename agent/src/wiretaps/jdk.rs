@@ -1,7 +1,7 @@
 //! The few probes that go into the JDK's own classes, where no native method can be wrapped instead.
 
 use wiretap_bytecode::{ClassFile, Result, Rewriter, Splice, op};
-use wiretap_history::Kind;
+use wiretap_history::{Kind, Kinds};
 
 use super::Plan;
 use super::assembler::{Assembler, Probe};
@@ -145,6 +145,13 @@ const PATCHES: &[Patch] = &[
         descriptor: b"(Ljdk/internal/vm/ThreadContainer;)",
         needed: |plan| plan.kinds.contains(Kind::Fork),
         on_entry: &[(THIS, Probe::VirtualThreadStarts)],
+        ..SCHEDULED
+    },
+    Patch {
+        class: "java/lang/VirtualThread",
+        method: b"yieldContinuation",
+        needed: |plan| plan.points.is_none() && plan.kinds.intersects(Kinds::HISTORY),
+        on_entry: &[(THIS, Probe::VirtualThreadYields)],
         ..SCHEDULED
     },
 ];

@@ -84,7 +84,9 @@ impl EventWriter {
         self.label = Label { position: *position, events_before: *events_before, ..self.label };
 
         let entries = threads.values().map(|thread| 2 + thread.stack.frames.len() + 2 * thread.entered.len());
-        if self.events_since_checkpoint >= EVENTS_PER_ENTRY * (EMPTY_ENTRIES + entries.sum::<usize>()) {
+        let is_due = |entries| self.events_since_checkpoint >= EVENTS_PER_ENTRY * (EMPTY_ENTRIES + entries);
+        // The first test spares most blocks a walk over every thread.
+        if is_due(2 * threads.len()) && is_due(entries.sum()) {
             self.events_since_checkpoint = 0;
             let payload = checkpoint::encode(threads);
             // Checkpoints only make seeking faster, so one that no block can hold is left out.

@@ -12,6 +12,7 @@ mod output_folder;
 mod reachable;
 mod recording;
 mod unsoundness;
+mod virtual_threads;
 
 use anyhow::Result;
 use wiretap_tests::{Case, Jdk, Program, Sandbox, repository};

@@ -510,6 +510,8 @@ public final class Wiretap {
 
   @Hidden public static native void virtualThreadStarts(Object thread);
 
+  @Hidden public static native void virtualThreadYields(Object thread);
+
   @Hidden public static native void joined(Object thread);
 
   @Hidden public static native void sighted(Object thread, boolean evenAlive);

@@ -3,6 +3,7 @@ package java.lang;
 import wiretap.jdk.DontInline;
 import wiretap.jdk.ForceInline;
 import wiretap.jdk.Hidden;
+import wiretap.jdk.Threads;
 import wiretap.jdk.Unsafe;
 
 /**
@@ -50,14 +51,14 @@ final class WiretapCalls {
     return site;
   }
 
-  /** Counts a call of the method, and returns its site. The index is the agent's {@code home}. */
+  /** Counts a call of the method, and returns its site. */
   @ForceInline @Hidden
   static int count(long slot, int method) {
     int site = U.getInt(null, slot + CALL_SITE);
-    long index = (site + method * 0x9e3779b1) & U.getInt(null, slot + TABLE_MASK);
+    long index = home(slot, site, method);
     long entry = NO_TABLE + U.getLong(null, slot + TABLE) + (index << ENTRY_SHIFT);
     if (U.getLong(null, entry) == key(site, method)) U.putLong(null, entry + COUNT, U.getLong(null, entry + COUNT) + 1);
-    else search(slot, site, method, index);
+    else search(site, method);
     return site;
   }
 
@@ -66,8 +67,17 @@ final class WiretapCalls {
     return (long) (method + 1) << 32 | site;
   }
 
+  /** This must be the agent's {@code home}. */
+  @ForceInline @Hidden
+  private static long home(long slot, int site, int method) {
+    return (site + method * 0x9e3779b1) & U.getInt(null, slot + TABLE_MASK);
+  }
+
+  /** A virtual thread has no table, and so always comes here, to count in its carrier's. */
   @DontInline @Hidden
-  private static void search(long slot, int site, int method, long index) {
+  private static void search(int site, int method) {
+    long slot = SLOTS + (((int) U.getLong(Threads.currentCarrierThread(), THREAD_ID) & SLOT_MASK) << SLOT_SHIFT);
+    long index = home(slot, site, method);
     long table = NO_TABLE + U.getLong(null, slot + TABLE);
     while (true) {
       long entry = table + (index << ENTRY_SHIFT);

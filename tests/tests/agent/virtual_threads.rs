@@ -1,0 +1,36 @@
+//! Virtual threads under the parallel recorders, where they share their carriers' tables and borrow buffers.
+
+use std::fs;
+
+use anyhow::Result;
+use wiretap_tests::{Jdk, Run, Sandbox, files_under};
+
+use crate::program_for;
+
+const THREADS: usize = 1000;
+const STEPS: usize = 3000;
+
+#[test]
+fn each_call_is_counted_once_and_traced_in_its_threads_order() -> Result<()> {
+    for jdk in Jdk::all().iter().filter(|jdk| jdk.release >= 21) {
+        let sandbox = Sandbox::new(jdk)?;
+        sandbox
+            .traced("recorder=CallGraph+PointsTo,pointsto=trace", &program_for(jdk, "Crowd")?)
+            .succeed()?;
+
+        let edges = sandbox.lines("_wiretap/calls.tsv")?;
+        let step = edges.iter().find(|edge| edge.contains("\tCrowd.step:()V\t")).expect("an edge to step");
+        assert!(step.ends_with(&format!("\t{}", THREADS * STEPS)), "{step}");
+
+        // Every virtual thread does the same, so their traces are equal. The other is main's.
+        let files = files_under(&sandbox.path("_wiretap/pointsto"))?;
+        let traces = files.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?;
+        let longest = traces.iter().max_by_key(|trace| trace.len()).expect("a trace");
+        assert!(longest.len() > 3 * 5 * STEPS);
+        assert_eq!(
+            (traces.len(), traces.iter().filter(|&trace| trace == longest).count()),
+            (THREADS + 1, THREADS)
+        );
+    }
+    Ok(())
+}
