@@ -85,10 +85,12 @@ impl Catalogue {
         found
     }
 
-    /// Whether any class on the class path has a protocol, or any folder could give one. This reads them all.
+    /// Whether any class could have a protocol. This may read all those on the class path.
     pub fn has_any_protocol(&self) -> Result<bool> {
         let has_one = |name: &String| self.protocol_named(name.as_bytes()).is_some();
-        let is_found = !self.search.folders.is_empty() || self.classes.names()?.iter().any(has_one);
+        let is_found = self.search.jdk_protocols
+            || !self.search.folders.is_empty()
+            || self.classes.names()?.iter().any(has_one);
         Ok(is_found || self.fault.borrow().is_some())
     }
 

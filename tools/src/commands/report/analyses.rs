@@ -11,6 +11,7 @@ use crate::expansion::Expander;
 pub struct Subject<'a> {
     pub history: &'a History,
     pub expander: Expander,
+    pub jdk_protocols: bool,
     /// The history, as a word for the commands that the page shows.
     pub path: String,
 }
@@ -23,20 +24,25 @@ struct Entry {
     name: &'static str,
     title: &'static str,
     /// What follows the subcommand's name, up to the history.
-    flags: &'static str,
+    flags: fn(&Subject) -> &'static str,
     /// An error costs only this section of the page, which shows it.
     run: fn(&Subject) -> Result<Found>,
 }
 
 const ANALYSES: &[Entry] = &[
-    Entry { name: "bugs", title: "Races and deadlocks", flags: "", run: super::bugs::findings },
+    Entry { name: "bugs", title: "Races and deadlocks", flags: |_| "", run: super::bugs::findings },
     Entry {
         name: "protocols",
         title: "Object protocols",
-        flags: "--history ",
+        flags: |subject| if subject.jdk_protocols { "--jdk-protocols --history " } else { "--history " },
         run: super::protocols::findings,
     },
-    Entry { name: "traversals", title: "Redundant traversals", flags: "", run: super::traversals::findings },
+    Entry {
+        name: "traversals",
+        title: "Redundant traversals",
+        flags: |_| "",
+        run: super::traversals::findings,
+    },
 ];
 
 const NONE: &str = "none";
@@ -73,7 +79,7 @@ impl Choice {
                 console::tell(format_args!("the page lacks {}: {error:#}", entry.name));
                 (Outcome::NotRun(format!("{error:#}.")), Vec::new())
             });
-            let command = format!("wiretap-tools {} {}{}", entry.name, entry.flags, subject.path);
+            let command = format!("wiretap-tools {} {}{}", entry.name, (entry.flags)(subject), subject.path);
             Analysis { title, command, outcome, findings }
         };
         ANALYSES.iter().map(section).collect()

@@ -42,6 +42,9 @@ pub struct Arguments {
     out: Option<PathBuf>,
     #[command(flatten)]
     analyses: Choice,
+    /// Also check the protocols of the JDK's iterators, streams, readers, writers, JDBC and locks
+    #[arg(long)]
+    jdk_protocols: bool,
     #[command(flatten)]
     source_path: SourcePath,
     /// Print what was written as a JSON object
@@ -65,7 +68,8 @@ impl fmt::Display for Written {
     }
 }
 
-pub fn run(Arguments { source, out, analyses, source_path, json, expander }: Arguments) -> Result<Status> {
+pub fn run(arguments: Arguments) -> Result<Status> {
+    let Arguments { source, out, analyses, jdk_protocols, source_path, json, expander } = arguments;
     let (path, sources) = (source.path(), source_path.open()?);
     let has_tables_only = path.join(REACHABLE).is_file() && !path.join(FILE_NAME).exists();
     let history = if has_tables_only { None } else { Some(source.open()?) };
@@ -74,7 +78,8 @@ pub fn run(Arguments { source, out, analyses, source_path, json, expander }: Arg
     destination::require_writable(&destination)?;
 
     let no_history = Lack { why: "This folder has no history.".into(), command: RECORD.into() };
-    let subject = history.as_ref().map(|history| Subject { history, expander, path: shell_word(path) });
+    let subject =
+        history.as_ref().map(|history| Subject { history, expander, jdk_protocols, path: shell_word(path) });
     let analyses = analyses.run(subject.as_ref(), &no_history);
     let survey = match &history {
         Some(history) => {

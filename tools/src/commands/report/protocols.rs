@@ -6,14 +6,17 @@ use wiretap_protocols::{Catalogue, Violation};
 use wiretap_report::{Finding, Outcome, Step};
 
 use super::analyses::{Found, Subject};
-use crate::commands::protocols::{Classes, check_run};
+use crate::commands::protocols::{Classes, check_run, load};
 
 pub fn findings(subject: &Subject) -> Result<Found> {
-    let catalogue = Classes::default().open(Some(subject.history))?;
+    let catalogue = Classes::of_a_run(subject.jdk_protocols).open(Some(subject.history))?;
     // The check costs a replay.
     if !catalogue.has_any_protocol()? {
         return Ok((
-            Outcome::NotRun("No class on the program's class path has a protocol.".into()),
+            Outcome::NotRun(
+                "No class on the program's class path has a protocol. --jdk-protocols adds some for the JDK."
+                    .into(),
+            ),
             Vec::new(),
         ));
     }
@@ -35,7 +38,7 @@ fn finding(violation: &Violation, catalogue: &Catalogue, subject: &Subject) -> F
     });
     let (stack, position) = (violation.call_chain.clone(), position.clone());
     let fault = Step { column: 0, text: violation.headline(), stack, position, is_fault: true };
-    let loaded = catalogue.classes().load(class.replace('.', "/").as_bytes()).ok();
+    let loaded = load(catalogue, class).ok();
     let protocol = loaded.and_then(|class| catalogue.protocol(class));
     Finding {
         title: format!("Protocol of {class} broken"),

@@ -1,24 +1,21 @@
-use std::ffi::OsString;
+mod classes;
+mod draw;
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{env, fs, panic, thread};
+use std::{fs, panic, thread};
 
-use anyhow::{Context, Result, bail, ensure};
-use serde_json::{Value, json};
-use wiretap_classpath::{Class, ClassPath, Jdk, Method};
-use wiretap_findings::{SourcePath, drawing};
+use anyhow::{Context, Result};
+use wiretap_classpath::{Class, Method};
+use wiretap_findings::SourcePath;
 use wiretap_history::History;
 use wiretap_protocols::run::{KINDS, Monitor};
-use wiretap_protocols::{Automaton, Catalogue, Report, STACK_SIZE, Search, flow};
-use wiretap_tools::printable;
+use wiretap_protocols::{Catalogue, Report, STACK_SIZE, flow};
 
+pub use self::classes::{Classes, load};
 use super::Status;
 use crate::expansion::{Expander, Request};
 use crate::{console, source};
-
-/// Where Tropicode keeps its settings, below the home folder.
-const DEFAULT_FOLDER: &str = ".tropicode/protocols";
-const DEFAULT_IGNORE_FILE: &str = ".tropicode/.tropicodeignore";
 
 /// Check that objects are called in the order that their class's protocol allows
 ///
@@ -72,75 +69,12 @@ pub struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Subcommand {
-    Draw(Draw),
-}
-
-/// Draw a protocol's automaton as SVG
-#[derive(clap::Args)]
-#[command(after_help = "Examples:\n  wiretap-tools protocols draw --class-path build app.Log > log.svg\n  \
-    wiretap-tools protocols draw '{open; {close; end}}' --out protocol.svg")]
-struct Draw {
-    /// A class, a .protocol file, or the text of a protocol
-    protocol: String,
-    #[command(flatten)]
-    classes: Classes,
-    /// Write to this file, not to stdout
-    #[arg(short, long, value_name = "FILE")]
-    out: Option<PathBuf>,
-    /// Give the states and transitions as a JSON object
-    #[arg(long)]
-    json: bool,
-}
-
-/// Where classes and their protocols are.
-#[derive(clap::Args, Default)]
-#[group(skip)]
-pub struct Classes {
-    /// Folders and jars, separated by colons [default: a history's own, or else CLASSPATH, or else .]
-    #[arg(long, visible_alias = "cp", alias = "classpath", value_name = "PATH")]
-    class_path: Option<OsString>,
-    /// Add protocols for the JDK's iterators, streams, readers, writers, JDBC and locks
-    #[arg(long)]
-    jdk_protocols: bool,
-    /// Folders of files such as pkg/Name.protocol, separated by colons, searched before ~/.tropicode/protocols
-    #[arg(short = 'p', long, value_name = "DIRS")]
-    protocol_path: Vec<OsString>,
-    /// Do not search ~/.tropicode/protocols
-    #[arg(long)]
-    ignore_default_protocol_directory: bool,
-    /// A file of regular expressions for classes to leave alone [default: ~/.tropicode/.tropicodeignore]
-    #[arg(short = 'i', long, value_name = "FILE")]
-    ignore_file_location: Option<PathBuf>,
-}
-
-impl Classes {
-    /// A history supplies the JDK, if that is still there, and the class path unless one is given.
-    pub fn open(&self, history: Option<&History>) -> Result<Catalogue> {
-        let launch = history.map(|history| &history.header().launch);
-        let jdk = launch.and_then(|launch| Jdk::at(&launch.java_home).ok()).map_or_else(Jdk::find, Ok)?;
-        let entries: Vec<_> = match (&self.class_path, launch) {
-            (Some(path), _) => env::split_paths(path).collect(),
-            (None, Some(launch)) => {
-                let entries = env::split_paths(&launch.class_path).map(|entry| launch.directory.join(entry));
-                entries.filter(|entry| entry.exists()).collect()
-            }
-            (None, None) => env::split_paths(&env::var_os("CLASSPATH").unwrap_or_default()).collect(),
-        };
-        let mut folders: Vec<_> = self.protocol_path.iter().flat_map(env::split_paths).collect();
-        if let Some(missing) = folders.iter().find(|folder| !folder.is_dir()) {
-            bail!("-p: {} is not a folder", missing.display());
-        }
-        let at_home = |path| env::home_dir().map(|home| home.join(path)).filter(|path| path.exists());
-        folders.extend(at_home(DEFAULT_FOLDER).filter(|_| !self.ignore_default_protocol_directory));
-        let ignore_file = self.ignore_file_location.clone().or_else(|| at_home(DEFAULT_IGNORE_FILE));
-        let search = Search { folders, ignore_file, jdk_protocols: self.jdk_protocols };
-        Catalogue::new(ClassPath::of(entries, Some(jdk))?, search)
-    }
+    Draw(draw::Arguments),
 }
 
 pub fn run(arguments: Arguments) -> Result<Status> {
     let work = move || match &arguments.subcommand {
-        Some(Subcommand::Draw(arguments)) => draw(arguments),
+        Some(Subcommand::Draw(arguments)) => draw::run(arguments),
         None => check(&arguments),
     };
     thread::Builder::new()
@@ -210,42 +144,6 @@ fn entry(catalogue: &Catalogue, arguments: &Arguments) -> Result<Method> {
     best.with_context(|| {
         format!("{class} has no method {wanted}; -m names another, and --all checks them all")
     })
-}
-
-fn load(catalogue: &Catalogue, name: &str) -> Result<Class> {
-    Ok(catalogue.classes().load(name.replace('.', "/").as_bytes())?)
-}
-
-fn draw(arguments: &Draw) -> Result<Status> {
-    let wanted = &arguments.protocol;
-    let is_name = |character: char| character.is_alphanumeric() || "./_$".contains(character);
-    let render = |automaton: &Automaton| -> Result<String> {
-        if arguments.json {
-            return Ok(printable::json(&describe(automaton)) + "\n");
-        }
-        Ok(drawing::svg(&automaton.to_dot()).context("cannot draw the protocol")? + "\n")
-    };
-    let text = if wanted.ends_with(".protocol") {
-        render(&Automaton::read(wanted.as_ref())?)?
-    } else if wanted != "end" && wanted.chars().all(is_name) {
-        let catalogue = arguments.classes.open(None)?;
-        let class = load(&catalogue, wanted)?;
-        let protocol = catalogue.protocol(class);
-        catalogue.finish()?;
-        ensure!(protocol.is_some(), "{class} has no protocol; --jdk-protocols adds some for the JDK");
-        protocol.iter().map(|protocol| render(protocol)).collect::<Result<_>>()?
-    } else {
-        render(&Automaton::compile(wanted).context("the protocol is malformed")?)?
-    };
-    write(arguments.out.as_deref(), &text).map(|()| Status::Clean)
-}
-
-fn describe(automaton: &Automaton) -> Value {
-    let state = |state| {
-        let arrows = automaton.arrows(state).into_iter().map(|(to, calls)| json!({"to": to, "calls": calls}));
-        json!({"term": automaton.spell(state), "finished": automaton.is_finished(state), "transitions": arrows.collect::<Value>()})
-    };
-    json!({"states": automaton.states().map(state).collect::<Value>()})
 }
 
 fn write(file: Option<&Path>, text: &str) -> Result<()> {
