@@ -49,6 +49,8 @@ pub enum ViolationKind {
 pub struct Violation {
     /// How it is broken.
     pub kind: ViolationKind,
+    /// Whether it was found only among objects that could not be told apart, so that it may well be false.
+    pub possible: bool,
     /// The source file of the call, or for an unfinished object of its `new`.
     pub file: Option<String>,
     /// The line in that file.
@@ -106,6 +108,7 @@ impl Violation {
     ) -> Self {
         Self {
             kind: if method.is_some() { ViolationKind::IllegalCall } else { ViolationKind::Unfinished },
+            possible: false,
             file: call_chain.first().and_then(|frame| frame.file.clone()),
             line: call_chain.first().and_then(|frame| frame.line),
             source: None,
@@ -132,6 +135,8 @@ impl Violation {
             (Some(method), Some(result)) => {
                 format!("{class}.{method} returns {result}, for which there is no choice")
             }
+            (Some(method), None) if self.possible => format!("{class}.{method} may not be allowed here"),
+            (None, _) if self.possible => format!("this {class} may be left unfinished"),
             (Some(method), None) => format!("{class}.{method} is not allowed here"),
             (None, _) => format!("this {class} is left unfinished"),
         }
@@ -160,7 +165,7 @@ impl Violation {
         properties.extend(self.position.clone().map(|position| ("position".into(), position.into())));
         Entry {
             rule: self.rule(),
-            level: Level::Error,
+            level: if self.possible { Level::Warning } else { Level::Error },
             message: format!("{}. Allowed: {}.", self.headline(), self.allowed_calls()),
             frame: self.call_chain.first().cloned(),
             related: self
@@ -251,6 +256,10 @@ impl fmt::Display for Report {
             0 => write!(f, "no violations found")?,
             1 => write!(f, "1 violation")?,
             count => write!(f, "{count} violations")?,
+        }
+        let possible = self.violations.iter().filter(|violation| violation.possible).count();
+        if possible > 0 {
+            write!(f, ", {possible} only possible")?;
         }
         if !self.unchecked.is_empty() {
             write!(f, "; {} not checked", self.unchecked.len())?;

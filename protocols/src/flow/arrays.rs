@@ -1,7 +1,9 @@
 //! Arrays. Their elements are followed one by one, while the indices are known well enough.
 
+use super::folds::Folder;
 use super::machine::{End, Ends, Machine, Result, just};
-use super::object::{Birth, Key, Object, Type, Value};
+use super::object::{Birth, FoldPart, Key, Object, Type, Value};
+use super::pools::Cause;
 use super::range::Range;
 use super::state::State;
 
@@ -25,7 +27,7 @@ impl State {
 
     /// The elements of an array or a collection whose size, under `key`, is known.
     pub fn elements(&self, holder: Value, key: Key) -> Option<Vec<Value>> {
-        let object = self.object(holder).filter(|object| !object.is_shared)?;
+        let object = self.object(holder).filter(|object| !object.is_shared && !object.is_folded())?;
         let Value::Int(size @ ..=MOST_ELEMENTS) = self.listed(holder, key)? else { return None };
         (0..size).map(|index| object.get(Key::Element(index))).collect()
     }
@@ -80,7 +82,7 @@ impl Machine<'_> {
 
     pub fn get_element(&mut self, mut state: State, descriptor: &'static [u8]) -> Result<Ends> {
         let (index, array) = (state.pop(), state.pop());
-        self.at_index(state, array, index, |machine, state, array, key| {
+        self.at_index(state, [array, index, Value::Any], |machine, state, array, key| {
             let is_argument = state.object(array).is_some_and(|object| object.birth == Birth::Launch);
             match key.and_then(|key| state.get(array, key)) {
                 Some(value) if value != Value::Any => value,
@@ -92,7 +94,7 @@ impl Machine<'_> {
 
     pub fn put_element(&mut self, mut state: State, width: usize) -> Result<Ends> {
         let (value, index, array) = (state.pop_wide(width), state.pop(), state.pop());
-        self.at_index(state, array, index, |machine, state, array, key| {
+        self.at_index(state, [array, index, value], |machine, state, array, key| {
             machine.write(state, array, key.unwrap_or(Key::Element(-1)), value);
             Value::Any
         })
@@ -102,10 +104,10 @@ impl Machine<'_> {
     fn at_index(
         &mut self,
         state: State,
-        array: Value,
-        index: Value,
+        operands: [Value; 3],
         access: impl Fn(&mut Self, &mut State, Value, Option<Key>) -> Value,
     ) -> Result<Ends> {
+        let [array, index, stored] = operands;
         let ends = self.dereference(state, array);
         self.then(ends, |machine, mut state, array| {
             let length = state.length(array);
@@ -117,7 +119,14 @@ impl Machine<'_> {
             let mut ends = if is_safe { Vec::new() } else { machine.might_fail(&state, BAD_INDEX) };
             state.narrow(index, valid);
             state.narrow(length, Range { low: bound.low.max(valid.low + 1), ..bound });
-            let is_followed = state.object(array).is_some_and(|object| !object.is_shared);
+            let focus = |folder: &mut Folder| folder.focus(index);
+            if state.is_folded(array) && machine.refold(&mut state, array, &operands, focus).is_some() {
+                let value = access(machine, &mut state, array, Some(Key::Fold(FoldPart::Current)));
+                ends.extend(just(state, value));
+                return Ok(ends);
+            }
+            machine.unfold(&mut state, array);
+            let is_followed = state.object(array).is_some_and(|it| !it.is_shared && !it.is_folded());
             let is_cheap = valid.constant().is_some() || machine.precision.selective_depth.is_none();
             let is_worth_guessing =
                 valid.high - valid.low < MOST_GUESSES && (is_cheap || state.reaches_tracked(&[array]));
@@ -128,10 +137,15 @@ impl Machine<'_> {
                     ends.extend(just(state, value));
                 }
             } else {
-                machine.surrender(&mut state, &[array], &[], || {
-                    "is in an array whose index is not known".into()
-                });
-                let value = access(machine, &mut state, array, None);
+                let fewest = usize::from(state.typestate(stored).is_none());
+                let element = machine
+                    .refold(&mut state, array, &operands, |it| it.fold(fewest).and_then(|()| focus(it)));
+                if element.is_none() {
+                    machine.surrender(&mut state, &[array], &[], Cause::Limit, || {
+                        "is in an array whose index is not known".into()
+                    });
+                }
+                let value = access(machine, &mut state, array, element.map(|_| Key::Fold(FoldPart::Current)));
                 ends.extend(just(state, value));
             }
             Ok(ends)

@@ -144,6 +144,11 @@ impl Call {
     pub fn has_receiver(&self) -> bool {
         self.kind != HandleKind::Static
     }
+
+    /// The class that a reference to a constructor makes an instance of.
+    pub fn constructed(&self) -> Option<Class> {
+        self.owner.filter(|_| self.kind == HandleKind::Constructor)
+    }
 }
 
 impl Op {

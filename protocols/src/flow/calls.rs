@@ -2,14 +2,14 @@
 
 use wiretap_bytecode::access::{ABSTRACT, NATIVE, PRIVATE};
 use wiretap_bytecode::decode_utf8;
-use wiretap_bytecode::descriptor::Signature;
-use wiretap_classpath::{Class, HandleKind, Lambda, Method, Origin};
+use wiretap_classpath::{HandleKind, Lambda, Method, Origin};
 
 use super::body::{Call, Op};
 use super::detached::Fact;
 use super::machine::{End, Ends, Machine, Result, just};
 use super::models;
 use super::object::{Birth, Key, Object, Type, Typestate, Value};
+use super::pools::Cause;
 use super::state::{STATICS, State};
 use crate::ready::{self, Factory};
 
@@ -139,7 +139,13 @@ impl Machine<'_> {
         }
         let receiver = &arguments[..usize::from(call.has_receiver())];
         let spared = state.linked_to(receiver);
-        self.surrender(&mut state, arguments, &spared, || passed_to(call));
+        let cause = match target {
+            Some(method) if method.is(NATIVE) => Cause::Unseen,
+            Some(method) if !method.is(ABSTRACT) => Cause::Limit,
+            _ if call.resolved.is_none() => Cause::Unseen,
+            _ => Cause::Stored,
+        };
+        self.surrender(&mut state, arguments, &spared, cause, || passed_to(call));
         let mut ends = self.exceptions_of(&state, call, false);
         let body = target.and_then(|method| self.program.body(method).ok()?);
         if body.is_some_and(|body| !body.steps.iter().any(|step| matches!(step.op, Op::Return { .. }))) {
@@ -226,47 +232,6 @@ impl Machine<'_> {
             let value = adapt(&state, value, result, call.signature.result);
             Ok(just(state, value))
         })
-    }
-
-    /// An `invokedynamic`.
-    pub fn dynamic(
-        &mut self,
-        mut state: State,
-        index: u16,
-        signature: Signature<'static>,
-        arguments: &[Value],
-    ) -> Result<Ends> {
-        let host: Class = self.frame().body.method.class;
-        let bootstrap = host.file().bootstrap(index).map_err(|_| self.unverifiable())?;
-        match (bootstrap.method.owner, bootstrap.method.name) {
-            (b"java/lang/invoke/LambdaMetafactory", _)
-                if self.program.lambda_target(host, index).is_some() =>
-            {
-                let captures = (0..).map(Key::Element).zip(arguments.iter().copied());
-                let interface = self.program.declared_type(signature.result).class();
-                let typestate = interface.and_then(|interface| self.start_protocol(interface));
-                let lambda = Object { typestate, ..Object::new(Type::Lambda(host, index), self.site()) };
-                let lambda = state.add_object(lambda.with(captures));
-                Ok(just(state, lambda))
-            }
-            (b"java/lang/invoke/StringConcatFactory", _) => {
-                self.stringify(state, arguments, signature.result)
-            }
-            (b"java/lang/runtime/SwitchBootstraps", _) => {
-                Ok(self.pattern_switch(state, &bootstrap.arguments, arguments))
-            }
-            (owner, _) => {
-                let linker = decode_utf8(owner).replace('/', ".");
-                if owner != b"java/lang/runtime/ObjectMethods" {
-                    self.note_unchecked(format!("this call is linked by {linker}, which is not followed"));
-                }
-                self.surrender(&mut state, arguments, &[], || {
-                    format!("is passed to {linker}, which is not followed")
-                });
-                let result = self.unknown(&mut state, signature.result, Birth::Unknown);
-                Ok(just(state, result))
-            }
-        }
     }
 }
 

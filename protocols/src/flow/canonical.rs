@@ -170,6 +170,9 @@ impl State {
             if paths[index as usize] == 0 {
                 paths[index as usize] = path;
             }
+            if let Some(container) = self.object(value).filter(|object| object.is_folded()) {
+                fingerprint = fingerprint.wrapping_add(hash((path, container.fold_form())));
+            }
             if let Some(typestate) = self.object(value).and_then(Object::tracked) {
                 fingerprint = fingerprint.wrapping_add(hash((path, typestate)));
             }

@@ -100,7 +100,7 @@ fn facts_in(program: &Program, method: Method) -> Vec<Fact> {
 /// What follows from holding the lambda at this index of a class's pool.
 pub fn facts_of_lambda(program: &Program, host: Class, index: u16) -> impl Iterator<Item = Fact> + use<> {
     let call = program.lambda_target(host, index);
-    let made = call.filter(|call| call.kind == HandleKind::Constructor).and_then(|call| call.owner);
+    let made = call.as_ref().and_then(Call::constructed);
     call.as_ref().and_then(Fact::of_call).into_iter().chain(made.map(Fact::Holds))
 }
 

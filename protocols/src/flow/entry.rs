@@ -8,6 +8,7 @@ use super::bag::Capacity;
 use super::machine::{Activation, End, GaveUp, Machine, Precision, Result, World, just};
 use super::notes::Notes;
 use super::object::{Birth, Key, Object, Site, Type, Value};
+use super::pools::Cause;
 use super::program::Program;
 use super::range::Range;
 use super::state::{Leak, State};
@@ -73,6 +74,7 @@ pub fn check(program: &Program, world: World, method: Method, allows_unfinished:
         }
     }
     let first_line = method.code().ok().flatten().map_or(0, |code| code.lines().first());
+    notes.has_run_out = matches!(failure, GaveUp::OutOfFuel);
     notes.unchecked.insert(match failure {
         GaveUp::OutOfFuel => {
             (Site { method, offset: 0, line: first_line }, "there are too many paths to follow".into())
@@ -103,7 +105,7 @@ impl Machine<'_> {
                 (End::Throw(_), _) => continue,
                 (End::Value(result), World::Library) => state.publish(&[result]),
                 (End::Value(result), World::Detached) => {
-                    self.surrender(&mut state, &[result], &[], || {
+                    self.surrender(&mut state, &[result], &[], Cause::Stored, || {
                         "is returned to code that is not followed".into()
                     });
                 }
@@ -113,6 +115,7 @@ impl Machine<'_> {
             leaks.extend(left.into_iter().filter_map(|value| Leak::of(state.object(value)?)));
             leaks.extend(state.leaks);
         }
+        leaks.sort_by_key(|leak| leak.is_template);
         leaks.into_iter().filter(|_| !allows_unfinished).for_each(|leak| self.note_leak(leak));
         Ok(())
     }

@@ -42,8 +42,8 @@ impl Machine<'_> {
                 (just(state, Value::Any), 0)
             }
             Op::Increment { slot, by } => {
-                state.slots[slot] =
-                    state.add_number(state.range(state.slots[slot]).apply(IADD, Range::only(by)));
+                let number = state.slots[slot];
+                state.slots[slot] = self.increment(&mut state, number, by);
                 (just(state, Value::Any), 0)
             }
             Op::Shuffle(opcode) => {
@@ -137,9 +137,13 @@ impl Machine<'_> {
         })
     }
 
-    fn arithmetic(&self, mut state: State, opcode: u8) -> Ends {
+    fn arithmetic(&mut self, mut state: State, opcode: u8) -> Ends {
         let right = if matches!(opcode, INEG | I2B..=I2S) { Value::Int(0) } else { state.pop() };
         let left = state.pop();
+        if let (IADD | ISUB, Value::Int(1)) = (opcode, right) {
+            let sum = self.increment(&mut state, left, if opcode == IADD { 1 } else { -1 });
+            return just(state, sum);
+        }
         let (left, right) = (state.range(left), state.range(right));
         let mut ends = match opcode {
             IDIV | IREM if right == Range::only(0) => return self.fail(state, DIVISION_BY_ZERO),
@@ -151,8 +155,34 @@ impl Machine<'_> {
         ends
     }
 
+    pub fn increment(&mut self, state: &mut State, number: Value, by: i32) -> Value {
+        let sum = state.add_number(state.range(number).apply(IADD, Range::only(by)));
+        self.note_sum(state, number, by, sum);
+        sum
+    }
+
     /// A state for each answer to whether two `int`s are in one of the chosen orders: less, equal or greater.
     pub fn compare(&self, state: State, left: Value, right: Value, chosen: [bool; 3]) -> Vec<(State, bool)> {
+        let mut answers = self.split_by_order(state, left, right, chosen);
+        for (state, answer) in answers.iter_mut().filter(|_| self.has_folded) {
+            let [if_less, _, if_greater] = chosen;
+            if *answer != if_less {
+                state.note_at_least(left, right);
+            }
+            if *answer != if_greater {
+                state.note_at_least(right, left);
+            }
+        }
+        answers
+    }
+
+    fn split_by_order(
+        &self,
+        state: State,
+        left: Value,
+        right: Value,
+        chosen: [bool; 3],
+    ) -> Vec<(State, bool)> {
         if left != Value::Any && state.resolve(left) == state.resolve(right) {
             return vec![(state, chosen[1])];
         }

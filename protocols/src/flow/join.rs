@@ -11,6 +11,7 @@ use super::object::{Birth, Key, Knowledge, Node, Object, Type, Typestate, Value}
 use super::range::Range;
 use super::sharing::Losses;
 use super::state::State;
+use super::steps::sorted;
 
 /// The most objects that one value may be known to be among.
 const MOST_ALTERNATIVES: usize = 16;
@@ -21,6 +22,7 @@ type Pair<T> = [Option<T>; 2];
 struct Joiner<'a> {
     sides: [&'a State; 2],
     cover: fn(Range, Range) -> Range,
+    has_folds: bool,
     /// What each object of each side has become.
     placed: [Vec<Option<Value>>; 2],
     symbols: FxHashMap<Pair<Value>, Value>,
@@ -40,6 +42,7 @@ impl State {
         let mut joiner = Joiner {
             sides,
             cover: if widens { Range::widened } else { Range::hull },
+            has_folds: self.heap.iter().any(|node| matches!(node, Node::Object(it) if it.is_folded())),
             placed: sides.map(|side| vec![None; side.heap.len()]),
             symbols: FxHashMap::default(),
             joined: Self {
@@ -92,7 +95,8 @@ impl<'a> Joiner<'a> {
             Some(node @ Value::Node(_)) => matches!(self.sides[side].node(node), Some(Node::Number(_))),
             other => matches!(other, None | Some(Value::Int(_) | Value::Any)),
         };
-        let joined = if !(is_number(0) && is_number(1)) {
+        let are_numbers = is_number(0) && is_number(1);
+        let joined = if !are_numbers {
             self.reference(values)
         } else if values.contains(&Some(Value::Any)) {
             Value::Any
@@ -100,7 +104,8 @@ impl<'a> Joiner<'a> {
             let ranges = [0, 1].map(|side| values[side].map(|value| self.sides[side].range(value)));
             self.joined.add_number(ranges.into_iter().flatten().reduce(self.cover).unwrap_or(Range::ALL))
         };
-        if values.iter().any(|value| matches!(value, Some(Value::Node(_)))) {
+        // Numbers that are equal on each side stay equal, as a loop's index and a container's cursor must.
+        if values.iter().any(|value| matches!(value, Some(Value::Node(_)))) || self.has_folds && are_numbers {
             self.symbols.insert(values, joined);
         }
         joined
@@ -195,6 +200,8 @@ impl<'a> Joiner<'a> {
         };
         if a.is_shared != b.is_shared {
             self.half_shared.push(place);
+        } else if a.fold_form() != b.fold_form() {
+            self.dropped.push(place);
         }
         let mut keys: Vec<_> = a.fields.iter().chain(&b.fields).map(|&(key, _)| key).collect();
         keys.sort_unstable();
@@ -234,17 +241,15 @@ impl<'a> Joiner<'a> {
 fn join_typestates(a: &Object, b: &Object, losses: &mut Losses) -> Option<Typestate> {
     let joined = match (&a.typestate, &b.typestate) {
         (Some(first), Some(second)) if first == second => return Some(first.clone()),
-        (Some(first), Some(second)) if first.protocol == second.protocol => {
-            let states: BTreeSet<_> = first.states.iter().chain(&*second.states).copied().collect();
-            Some(Typestate {
-                protocol: first.protocol,
-                states: states.into_iter().collect(),
-                knowledge: first.knowledge.max(second.knowledge).max(Knowledge::Merged),
-                called: first.called | second.called,
-                since: first.since.or(second.since),
-                trust: first.trust.max(second.trust),
-            })
-        }
+        (Some(first), Some(second)) if first.protocol == second.protocol => Some(Typestate {
+            protocol: first.protocol,
+            states: sorted(first.states.iter().chain(&*second.states).copied()),
+            knowledge: first.knowledge.max(second.knowledge).max(Knowledge::Merged),
+            called: first.called | second.called,
+            since: first.since.or(second.since),
+            trust: first.trust.max(second.trust),
+            is_template: first.is_template || second.is_template,
+        }),
         _ => None,
     };
     if joined.as_ref().is_none_or(|joined| joined.knowledge == Knowledge::Assumed) {

@@ -13,6 +13,7 @@ use super::object::{Knowledge, Object, Site, Type, Typestate, Value};
 use super::program::Program;
 use super::sharing::Losses;
 use super::state::State;
+use super::steps::sorted;
 use super::summaries::Summaries;
 use super::types::Verdict;
 use crate::catalogue::is_forwarder;
@@ -69,6 +70,8 @@ pub struct Machine<'a> {
     pub frames: Vec<Activation>,
     pub summaries: Summaries,
     pub notes: Notes,
+    /// Until it has, no state need be searched for folded containers.
+    pub has_folded: bool,
 }
 
 pub struct Activation {
@@ -97,6 +100,7 @@ impl<'a> Machine<'a> {
             frames: Vec::new(),
             summaries: Summaries::default(),
             notes: Notes::default(),
+            has_folded: false,
         }
     }
 
@@ -161,6 +165,12 @@ impl<'a> Machine<'a> {
                 *local = Value::Any;
             }
         }
+        if step.is_loop_head {
+            if let Some(first) = bag.states.first().filter(|_| is_guess) {
+                self.fold_growing(&mut state, first);
+            }
+            self.settle_folds(&mut state, &[]);
+        }
         let arrival = Arrival { capacity: self.precision.capacity, is_guess, is_cyclic: step.is_loop_head };
         if let Some(place) = self.admit(bag, &state, arrival)? {
             if step.is_loop_head {
@@ -177,7 +187,7 @@ impl<'a> Machine<'a> {
         let mut losses = Losses::default();
         let place = bag.admit(state.tidied(), arrival, &mut losses);
         self.spend(place.map_or(0, |place| bag.states[place].heap.len()))?;
-        self.note_losses(losses, || "is one of too many to follow".into());
+        self.note_excess(losses);
         Ok(place)
     }
 
@@ -321,14 +331,11 @@ fn leave_try_blocks(state: &mut State, from: &Step, to: &Step) {
 }
 
 fn after_exception(typestate: &Typestate, handler: u64) -> Typestate {
-    let mut states: BTreeSet<_> =
-        typestate.states.iter().map(|&it| typestate.protocol.after_exception(it)).collect();
-    if typestate.knowledge != Knowledge::Exact {
-        // Not every path that was merged need have called the object.
-        states.extend(typestate.states.iter());
-    }
+    let moved = typestate.states.iter().map(|&it| typestate.protocol.after_exception(it));
+    // Not every path that was merged need have called the object.
+    let unmoved = typestate.states.iter().copied().filter(|_| typestate.knowledge != Knowledge::Exact);
     Typestate {
-        states: states.into_iter().collect(),
+        states: sorted(moved.chain(unmoved)),
         called: typestate.called & !handler,
         ..typestate.clone()
     }

@@ -8,6 +8,7 @@ use super::body::Access;
 use super::machine::{End, Ends, Machine, Result, World, just};
 use super::models;
 use super::object::{Birth, Key, Object, Type, Value};
+use super::pools::Cause;
 use super::state::{STATICS, State};
 
 const STORED: &str = "is stored where other code can get at it";
@@ -61,7 +62,7 @@ impl Machine<'_> {
                     machine.write(&mut state, holder, machine.program.key(field), value)
                 }
                 Some(field) if machine.follows_static(field) && machine.is_shared_static(field) => {
-                    machine.surrender(&mut state, &[value], &[], || STORED.into());
+                    machine.surrender(&mut state, &[value], &[], Cause::Stored, || STORED.into());
                     state.set(STATICS, machine.program.key(field), value);
                 }
                 Some(field) if machine.follows_static(field) => {
@@ -70,7 +71,7 @@ impl Machine<'_> {
                 Some(field) if machine.is_library() => {
                     machine.write(&mut state, STATICS, machine.program.key(field), value);
                 }
-                _ => machine.surrender(&mut state, &[value], &[], || STORED.into()),
+                _ => machine.surrender(&mut state, &[value], &[], Cause::Stored, || STORED.into()),
             }
             Ok(just(state, Value::Any))
         })
@@ -137,7 +138,7 @@ impl Machine<'_> {
         if self.is_library() {
             state.publish(&[value]);
         } else {
-            self.surrender(state, &[value], &[], || STORED.into());
+            self.surrender(state, &[value], &[], Cause::Stored, || STORED.into());
         }
         if self.remembers(key) {
             state.set(holder, key, value);

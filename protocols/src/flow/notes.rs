@@ -9,6 +9,7 @@ use super::body::Call;
 use super::detached::{Fact, facts_of_lambda};
 use super::machine::Machine;
 use super::object::{Birth, Knowledge, Object, Site, Type, Typestate, Value};
+use super::pools::{BlindCall, Cause, Pools};
 use super::sharing::Losses;
 use super::state::{Leak, State};
 use crate::report::LONGEST_CHAIN;
@@ -25,6 +26,9 @@ pub struct Notes {
     pub statics: FxHashSet<Field>,
     /// What had been dropped unfinished by the time that some loop came round.
     pub leaks_in_loops: FxHashSet<Leak>,
+    pub pools: Pools,
+    /// Whether there were too many paths at every precision.
+    pub has_run_out: bool,
     /// The first call chain that led to each site that makes a tracked object.
     births: FxHashMap<Site, Vec<Site>>,
 }
@@ -43,6 +47,10 @@ pub enum Holder {
 }
 
 impl Notes {
+    fn chain_of_birth(&self, since: Site) -> Vec<Site> {
+        self.births.get(&since).map_or(vec![since], Vec::clone)
+    }
+
     pub fn unchecked(&self) -> impl Iterator<Item = Unchecked> {
         self.unchecked
             .iter()
@@ -75,7 +83,18 @@ impl Machine<'_> {
 
     pub fn note_birth(&mut self) {
         if !self.notes.births.contains_key(&self.site()) {
-            self.notes.births.insert(self.site(), self.chain().take(LONGEST_CHAIN).collect());
+            self.notes.births.insert(self.site(), self.shown_chain());
+        }
+    }
+
+    fn shown_chain(&self) -> Vec<Site> {
+        [self.site()].into_iter().chain(self.chain().skip(1)).take(LONGEST_CHAIN).collect()
+    }
+
+    pub fn note_blind_call(&mut self, call: BlindCall) {
+        if !self.is_library() {
+            let chain = self.shown_chain();
+            self.notes.pools.add_call(call, chain);
         }
     }
 
@@ -88,32 +107,31 @@ impl Machine<'_> {
         result: Option<&str>,
     ) {
         let (site, protocol) = (self.site(), typestate.protocol);
-        let class = object.class_name(protocol);
+        let class = object.class(protocol);
         if self.is_library() && typestate.knowledge == Knowledge::Merged {
             return self.note_unchecked(format!(
                 "too many paths lead here to tell whether {class}.{method} is allowed"
             ));
         }
         if self.notes.reported.insert((site, ViolationKind::IllegalCall)) {
-            let chain =
-                [site].into_iter().chain(self.chain().skip(1)).take(LONGEST_CHAIN).map(Site::frame).collect();
-            let violation = Violation::new(class, (protocol, refusing), Some(method), chain);
+            let chain = self.shown_chain().into_iter().map(Site::frame).collect();
+            let violation = Violation::new(class.to_string(), (protocol, refusing), Some(method), chain);
             let violation =
-                Violation { result: result.map(Into::into), allocation: made_at(object.birth), ..violation };
+                Violation { result: result.map(Into::into), allocation: object.birth.frame(), ..violation };
             let lock = protocol.is_lock().then(|| holder(object.birth, site)).flatten();
             self.notes.findings.push(Finding { violation, lock });
         }
     }
 
     pub fn note_leak(&mut self, leak: Leak) {
-        let Leak { class, protocol, state, birth, since, knowledge } = leak;
+        let Leak { class, protocol, state, birth, since, knowledge, is_template } = leak;
         if self.is_library() && knowledge == Knowledge::Merged {
             self.notes.unchecked.insert((
                 since,
                 format!("there are too many paths to tell whether this {class} is finished"),
             ));
         } else if self.notes.reported.insert((since, ViolationKind::Unfinished)) {
-            let chain = self.notes.births.get(&since).map_or(vec![since], Vec::clone);
+            let chain = self.notes.chain_of_birth(since);
             let violation = Violation::new(
                 class.to_string(),
                 (protocol, state),
@@ -121,9 +139,10 @@ impl Machine<'_> {
                 chain.into_iter().map(Site::frame).collect(),
             );
             let lock = protocol.is_lock().then(|| holder(birth, since)).flatten();
-            self.notes
-                .findings
-                .push(Finding { violation: Violation { allocation: made_at(birth), ..violation }, lock });
+            self.notes.findings.push(Finding {
+                violation: Violation { allocation: birth.frame(), possible: is_template, ..violation },
+                lock,
+            });
         }
     }
 
@@ -133,20 +152,30 @@ impl Machine<'_> {
         state: &mut State,
         roots: &[Value],
         spared: &[Value],
+        cause: Cause,
         how: impl Fn() -> String,
     ) {
         let mut losses = Losses::default();
         state.surrender(roots, spared, &mut losses);
-        self.note_losses(losses, how);
+        self.note_losses(losses, cause, how);
     }
 
-    pub fn note_losses(&mut self, losses: Losses, how: impl Fn() -> String) {
+    pub fn note_excess(&mut self, losses: Losses) {
+        self.note_losses(losses, Cause::Limit, || "is one of too many to follow".into());
+    }
+
+    fn note_losses(&mut self, losses: Losses, cause: Cause, how: impl Fn() -> String) {
+        self.notes.pools.has_met_limit |=
+            cause == Cause::Limit && !(losses.untracked.is_empty() && losses.exposed.is_empty());
         for object in losses.untracked {
+            let since = object.typestate.as_ref().and_then(|it| it.since);
+            let chain = since.map(|since| self.notes.chain_of_birth(since)).unwrap_or_default();
+            self.notes.pools.add_object(&object, cause, &chain);
             if let Some(typestate) =
                 object.typestate.as_ref().filter(|it| !is_harmless_to_lose(&object, it, self.is_library()))
             {
-                let made = made_at(object.birth).map(|frame| format!(" made at {frame}")).unwrap_or_default();
-                self.note_unchecked(format!("the {}{made} {}", object.class_name(typestate.protocol), how()));
+                let made = object.birth.frame().map(|frame| format!(" made at {frame}")).unwrap_or_default();
+                self.note_unchecked(format!("the {}{made} {}", object.class(typestate.protocol), how()));
             }
         }
         for kind in losses.exposed {
@@ -157,6 +186,7 @@ impl Machine<'_> {
                 }
                 Type::Lambda(host, index) if let Some(call) = self.program.lambda_target(host, index) => {
                     self.notes.detached.extend(facts_of_lambda(self.program, host, index));
+                    BlindCall::of(self.program, &call).into_iter().for_each(|it| self.note_blind_call(it));
                     if self.program.could_step(&call) {
                         self.note_unchecked(format!(
                             "a reference to {} {}",
@@ -194,10 +224,6 @@ fn is_harmless_to_lose(object: &Object, typestate: &Typestate, is_library: bool)
         || knowledge == Knowledge::Assumed
         || is_library && since.is_none()
         || is_over && is_opaque && typestate.unfinished().is_none()
-}
-
-fn made_at(birth: Birth) -> Option<wiretap_findings::Frame> {
-    if let Birth::At(site) = birth { Some(site.frame()) } else { None }
 }
 
 fn holder(birth: Birth, site: Site) -> Option<Holder> {

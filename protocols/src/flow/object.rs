@@ -104,6 +104,7 @@ pub enum Key {
     Position,
     /// Which part of a map's entries a view shows.
     Part,
+    Fold(FoldPart),
     /// An enum constant's number and name.
     Ordinal,
     Name,
@@ -115,6 +116,23 @@ pub enum Key {
     Initialised(u32),
     /// The lock that the method with this name returns.
     Lock(u32),
+}
+
+/// What stands for the elements of a [folded](super::folds) container.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum FoldPart {
+    /// An index.
+    Cursor,
+    /// Present if the container is swept from its end, so that "before" and "after" are the other way round.
+    Backward,
+    /// The index after the cursor, once the program has computed that.
+    Next,
+    /// The template of the elements before the cursor.
+    Before,
+    /// The element at the cursor, if it has been copied out.
+    Current,
+    /// The template of the other elements.
+    After,
 }
 
 /// Where an object is in its protocol.
@@ -130,6 +148,8 @@ pub struct Typestate {
     /// Where the duty to finish the protocol arose, if it has: at the `new`, or where a lock was taken.
     pub since: Option<Site>,
     pub trust: Trust,
+    /// Whether it is that of the elements of a [folded](super::folds) container, of which there may be none.
+    pub is_template: bool,
 }
 
 /// When a library may know that an iterator has an element, though it has not asked.
@@ -157,10 +177,17 @@ impl Key {
     pub fn is_stable(self) -> bool {
         match self {
             Self::Field { is_stable, .. } => is_stable,
-            Self::Element(_) | Self::Size | Self::Source | Self::Position | Self::Part => false,
+            Self::Element(_) | Self::Size | Self::Source | Self::Position | Self::Part | Self::Fold(_) => {
+                false
+            }
             _ => true,
         }
     }
+}
+
+impl FoldPart {
+    pub const ALL: [Self; 6] =
+        [Self::Cursor, Self::Backward, Self::Next, Self::Before, Self::Current, Self::After];
 }
 
 impl Type {
@@ -208,9 +235,9 @@ impl Object {
         }
     }
 
-    /// The name by which reports know the object's class.
-    pub fn class_name(&self, protocol: Protocol) -> String {
-        self.kind.class().unwrap_or(protocol.class()).to_string()
+    /// The class by which reports know the object.
+    pub fn class(&self, protocol: Protocol) -> Class {
+        self.kind.class().unwrap_or(protocol.class())
     }
 
     /// Whether the code that is followed must finish the object.
@@ -236,6 +263,7 @@ impl Typestate {
             called: 0,
             since,
             trust: Trust::Never,
+            is_template: false,
         }
     }
 
@@ -258,6 +286,12 @@ impl Typestate {
             Knowledge::Assumed => self.states[0] == Automaton::START,
             _ => is_shared && self.protocol.is_lock() && *self.states == [Automaton::START],
         }
+    }
+}
+
+impl Birth {
+    pub fn frame(self) -> Option<Frame> {
+        if let Self::At(site) = self { Some(site.frame()) } else { None }
     }
 }
 

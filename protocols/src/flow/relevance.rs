@@ -78,7 +78,7 @@ impl Program<'_> {
     }
 
     /// The protocol of which a call is a step, going by the class that it names.
-    fn stepped(&self, call: &Call) -> Option<Protocol> {
+    pub fn stepped(&self, call: &Call) -> Option<Protocol> {
         let protocol = self.catalogue.protocol(call.owner?)?;
         (call.has_receiver() && protocol.restricts(&decode_utf8(call.named.name))).then_some(protocol)
     }

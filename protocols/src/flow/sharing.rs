@@ -66,8 +66,7 @@ impl State {
     pub fn stop_growth(&mut self, earlier: &Self, losses: &mut Losses) {
         let before = earlier.by_site((0..earlier.heap.len() as u32).map(Value::Node));
         let pinned: Vec<_> = self.entry.iter().flat_map(|&value| self.alternatives(value)).collect();
-        let roots = [&self.entry[..], &self.slots].concat();
-        for (site, objects) in self.by_site(self.reachable(&roots)) {
+        for (site, objects) in self.by_site(self.reachable(&self.roots())) {
             let allowed = before.get(&site).map_or(0, Vec::len).max(MOST_KEPT);
             let excess: Vec<_> =
                 objects.into_iter().skip(allowed).filter(|it| !pinned.contains(it)).collect();

@@ -29,6 +29,7 @@ pub struct Leak {
     pub birth: Birth,
     pub since: Site,
     pub knowledge: Knowledge,
+    pub is_template: bool,
 }
 
 /// The object that holds every static field.
@@ -191,6 +192,11 @@ impl State {
         std::iter::repeat_n(self, items.len()).zip(items)
     }
 
+    /// What the method and its callers hold.
+    pub fn roots(&self) -> Vec<Value> {
+        [&self.entry[..], &self.slots, &[self.owner]].concat()
+    }
+
     /// The objects that can be reached from `roots`, nearest first.
     pub fn reachable(&self, roots: &[Value]) -> Vec<Value> {
         if !roots.iter().any(|root| matches!(root, Value::Node(_))) {
@@ -224,7 +230,7 @@ impl State {
     pub fn add_leak(&mut self, leak: Leak) {
         let order = |leak: &Leak| {
             let Site { method, offset, .. } = leak.since;
-            (method.class.id, method.index, offset, leak.knowledge)
+            (method.class.id, method.index, offset, leak.knowledge, leak.is_template)
         };
         if let Err(index) = self.leaks.binary_search_by_key(&order(&leak), order) {
             self.leaks.insert(index, leak);
@@ -236,8 +242,8 @@ impl Leak {
     /// What is wrong with dropping `object`, if anything.
     pub fn of(object: &Object) -> Option<Self> {
         let typestate = object.typestate.as_ref()?;
-        let Typestate { protocol, knowledge, since, .. } = *typestate;
-        let class = object.kind.class().unwrap_or(protocol.class());
+        let Typestate { protocol, knowledge, since, is_template, .. } = *typestate;
+        let class = object.class(protocol);
         Some(Self {
             class,
             protocol,
@@ -245,6 +251,7 @@ impl Leak {
             birth: object.birth,
             since: since?,
             knowledge,
+            is_template,
         })
     }
 }

@@ -9,6 +9,7 @@ use wiretap_classpath::{Class, HandleKind, Method};
 use super::body::Call;
 use super::machine::{End, Ends, Machine, Result, just};
 use super::object::{Birth, Key, Knowledge, Object, Trust, Typestate, Value};
+use super::pools::BlindCall;
 use super::state::State;
 use crate::ready::{self, Factory};
 use crate::{Automaton, Next, StateId};
@@ -93,11 +94,17 @@ impl Machine<'_> {
     ) -> Result<Ends> {
         let (receiver, name) = (arguments[0], decode_utf8(call.named.name));
         let is_step = |typestate: &Typestate| {
-            !typestate.states.is_empty()
-                && state.resolve(state.owner) != state.resolve(receiver)
+            state.resolve(state.owner) != state.resolve(receiver)
                 && target.or(call.resolved).is_none_or(|method| typestate.protocol.counts(method))
         };
-        let Some(before) = self.typestate_at_call(&state, call, receiver).filter(is_step) else {
+        let before = self.typestate_at_call(&state, call, receiver).filter(is_step);
+        if let Some((typestate, object)) = before.as_ref().zip(state.object(receiver))
+            && typestate.knowledge == Knowledge::Assumed
+        {
+            let (protocol, birth) = (typestate.protocol, object.birth);
+            self.note_blind_call(BlindCall { protocol, birth, method: call.named.name });
+        }
+        let Some(before) = before.filter(|it| !it.states.is_empty()) else {
             return self.invoke(state, call, target, arguments);
         };
         let before = self.trusted(before, &name);
@@ -182,7 +189,7 @@ impl Machine<'_> {
                 self.note_illegal_call(object, typestate, refusing, method, None);
             }
             _ if knowledge == Knowledge::Assumed && !protocol.is_ready() && !self.is_library() => {
-                let class = object.class_name(protocol);
+                let class = object.class(protocol);
                 self.note_unchecked(format!(
                     "{class}.{method} is called on an object whose state is not known"
                 ));

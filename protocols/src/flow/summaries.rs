@@ -73,9 +73,10 @@ impl Machine<'_> {
             if depth > 0 {
                 let mut losses = Losses::default();
                 state.generalise(&arguments, &mut losses);
-                self.note_losses(losses, || "is one of too many to follow".into());
+                self.note_excess(losses);
             }
         }
+        self.settle_folds(&mut state, &arguments);
         let owner = self.owner_in(&state, method, &arguments);
         let (entry, origins) = state.for_callee(&locals(&body, &arguments), owner);
         self.spend(entry.heap.len())?;

@@ -95,10 +95,17 @@ impl Automaton {
 
     /// The states that any calls at all can lead to from `states`, those included, sorted.
     pub fn reachable(&self, states: &[StateId]) -> Vec<StateId> {
+        self.reachable_by(states, |_| true)
+    }
+
+    /// The same for exceptions and the calls of some methods.
+    pub fn reachable_by(&self, states: &[StateId], is_called: impl Fn(&str) -> bool) -> Vec<StateId> {
+        let is_taken = |action| action == Action::EXCEPTION || is_called(self.name(action));
         let (mut reached, mut pending) = (BTreeSet::new(), states.to_vec());
         while let Some(state) = pending.pop() {
             if reached.insert(state) {
-                pending.extend(self.behaviour(state).moves.iter().flat_map(|(_, next)| next.all()));
+                let moves = self.behaviour(state).moves.iter().filter(|(action, _)| is_taken(*action));
+                pending.extend(moves.flat_map(|(_, next)| next.all()));
             }
         }
         reached.into_iter().collect()

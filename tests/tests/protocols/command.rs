@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 use wiretap_tests::{Jdk, Run, Sandbox};
 
-use crate::{case, check, compiled, protocols};
+use crate::{case, check, compiled, protocols, record};
 
 #[test]
 fn a_violation_says_all_about_itself() -> Result<()> {
@@ -35,6 +35,51 @@ fn a_violation_says_all_about_itself() -> Result<()> {
     assert!(stack.contains("Fields.report(Fields.java:23)") && stack.contains("Fields.java:31"), "{stack}");
     sandbox.tools(&["report", "_wiretap", "--analyses", "protocols", "--out", "page.html"]).run()?;
     assert!(fs::read_to_string(sandbox.path("page.html"))?.contains("Log.write is not allowed here"));
+    Ok(())
+}
+
+#[test]
+fn a_violation_among_objects_not_told_apart_is_only_possible() -> Result<()> {
+    let sandbox = compiled(&[case("scenes/Crowds.java"), case("scenes/Subjects.java")])?;
+    let report = |scene, options: &[&str]| {
+        protocols(&sandbox, &[&["--class-path", "classes", "Crowds", "-m", scene], options].concat())?
+            .with_status(1)
+    };
+    let text = report("deepInAChain", &[])?.stdout;
+    assert!(
+        text.contains("Resource.close may not be allowed here") && text.contains("only possible"),
+        "{text}"
+    );
+    for (scene, possible) in [("oneAddedOverAndOver", true), ("sweptAfterClosing", false)] {
+        assert_eq!(
+            report(scene, &["--json"])?.json_member("violations")?[0]["possible"],
+            possible,
+            "{scene}"
+        );
+    }
+    let violations = report("deepInAChain", &["--json", "--allow-unfinished"])?.json_member("violations")?;
+    assert_eq!(violations.as_array().map(Vec::len), Some(1));
+    Ok(())
+}
+
+#[test]
+fn the_page_checks_ready_protocols_if_asked() -> Result<()> {
+    let sources = Sandbox::new(Jdk::primary())?;
+    let text =
+        "class Main { public static void main(String[] args) { java.util.List.of(1).iterator().next(); } }";
+    fs::write(sources.path("Main.java"), text)?;
+    let sandbox = compiled(&[sources.path("Main.java")])?;
+    record(&sandbox, &["Main"])?.with_status(0)?;
+    for options in [&[][..], &["--jdk-protocols"]] {
+        let page = sandbox
+            .tools(&["report", "_wiretap", "--analyses", "protocols", "--out", "-"])
+            .args(options)
+            .succeed()?
+            .stdout;
+        for text in ["Iterator.next is not allowed here", "protocols --jdk-protocols --history _wiretap"] {
+            assert_eq!(page.contains(text), !options.is_empty(), "{text}");
+        }
+    }
     Ok(())
 }
 

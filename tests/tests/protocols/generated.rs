@@ -1,5 +1,4 @@
-//! Every violation that a generated program commits when it runs is reported statically, unless the check says
-//! that it could not follow that program.
+//! Every violation that a generated program commits when it runs is reported statically.
 
 use std::fs;
 use std::ops::Range;
@@ -7,27 +6,34 @@ use std::ops::Range;
 use anyhow::{Context, Result};
 use wiretap_tests::{Jdk, Sandbox};
 
-use crate::{Marks, case, check, compiled, generator, record, require_marks};
+use crate::{Marks, case, check, compiled, generator, record, require_marks, sweeps};
 
 #[test]
 fn a_few_programs() -> Result<()> {
-    require_marks(&check_programs(0..16)?, &Marks::new());
-    Ok(())
+    check_programs(0..16, generator::program)
+}
+
+#[test]
+fn a_few_sweeps() -> Result<()> {
+    check_programs(0..16, sweeps::program)
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn many_programs() -> Result<()> {
-    (1..=10).try_for_each(|round| check_programs(round * 100..(round + 1) * 100).map(drop))
+    for first in [100, 5_000] {
+        check_programs(first..first + 600, generator::program)?;
+        check_programs(first..first + 300, sweeps::program)?;
+    }
+    Ok(())
 }
 
-/// Returns the violations that were missed in programs which were in part unchecked.
-fn check_programs(seeds: Range<u64>) -> Result<Marks> {
+fn check_programs(seeds: Range<u64>, program: fn(&str, u64) -> String) -> Result<()> {
     let (sources, mut files) = (Sandbox::new(Jdk::primary())?, vec![case("Dice.java")]);
     let names: Vec<_> = seeds.clone().map(|seed| format!("P{seed}")).collect();
     for (name, seed) in names.iter().zip(seeds) {
         files.push(sources.path(format!("{name}.java")));
-        fs::write(sources.path(format!("{name}.java")), generator::program(name, seed))?;
+        fs::write(sources.path(format!("{name}.java")), program(name, seed))?;
     }
     let sandbox = compiled(&files)?;
     fs::write(sandbox.path("ignored"), "Watch")?;
@@ -54,11 +60,7 @@ fn check_programs(seeds: Range<u64>) -> Result<Marks> {
         reported.extend(check(&sandbox, &[name, "-m", "run", "-i", "ignored"])?);
     }
     let seen = &watched | &in_history;
-    let missed = &seen - &reported;
-    println!("{} violations seen, {} of them not reported", seen.len(), missed.len());
-    for (file, line, kind) in &missed {
-        let is_admitted = reported.iter().any(|mark| mark.0 == *file && mark.2 == "unchecked");
-        assert!(is_admitted, "{file}:{line}: {kind} passed in silence");
-    }
-    Ok(missed)
+    println!("{} violations seen in {} programs", seen.len(), names.len());
+    require_marks(&(&seen & &reported), &seen);
+    Ok(())
 }

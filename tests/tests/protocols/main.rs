@@ -6,6 +6,7 @@ mod generated;
 mod generator;
 mod languages;
 mod library;
+mod sweeps;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -64,9 +65,11 @@ fn marked(file: &Path, is_static: bool) -> Result<Marks> {
     let mut marks = Marks::new();
     for (line, number) in fs::read_to_string(file)?.lines().zip(1..) {
         let comment = line.rsplit_once(" // ").map_or("", |(_, comment)| comment);
-        let kind = comment.strip_prefix("static ").filter(|_| is_static).unwrap_or(comment);
-        if matches!(kind, "illegal-call" | "unfinished") || is_static && kind == "unchecked" {
-            marks.insert((name.to_string(), number, kind.into()));
+        for mark in comment.split(", ") {
+            let kind = mark.strip_prefix("static ").filter(|_| is_static).unwrap_or(mark);
+            if matches!(kind, "illegal-call" | "unfinished") || is_static && kind == "unchecked" {
+                marks.insert((name.to_string(), number, kind.into()));
+            }
         }
     }
     Ok(marks)

@@ -1,18 +1,15 @@
 //! Models of `java.lang`: objects, strings, boxes, enums, arrays, threads and the end of the program.
 
-use wiretap_bytecode::{Constant, decode_utf8};
+use wiretap_bytecode::decode_utf8;
 use wiretap_classpath::{Method, Origin};
 
 use super::{Modelled, is_kotlin_check};
-use crate::flow::body::{Call, Op};
-use crate::flow::machine::{End, Ends, Machine, Result, just};
-use crate::flow::notes::callbacks;
+use crate::flow::body::Call;
+use crate::flow::machine::{End, Machine, Result, just};
 use crate::flow::object::{Birth, Key, Object, Type, Value};
 use crate::flow::range::Range;
 use crate::flow::state::State;
-use crate::flow::types::Verdict;
 
-const TO_STRING: [&[u8]; 3] = [b"java/lang/Object", b"toString", b"()Ljava/lang/String;"];
 const RUN: [&[u8]; 3] = [b"java/lang/Runnable", b"run", b"()V"];
 const CALL: [&[u8]; 3] = [b"java/util/concurrent/Callable", b"call", b"()Ljava/lang/Object;"];
 
@@ -176,7 +173,12 @@ impl Machine<'_> {
             (
                 b"Integer" | b"Long" | b"Double" | b"Float" | b"Boolean" | b"Character" | b"Short" | b"Byte",
                 name,
-            ) => name.ends_with(b"Value") || name == b"valueOf" && call.named.descriptor[1] != b'L',
+            ) => {
+                let parses = name.starts_with(b"parse")
+                    && matches!(class, b"Integer" | b"Long")
+                    && call.named.descriptor.starts_with(b"(Ljava/lang/String;");
+                parses || name.ends_with(b"Value") || name == b"valueOf" && call.named.descriptor[1] != b'L'
+            }
             (
                 b"String",
                 b"length" | b"isEmpty" | b"equals" | b"hashCode" | b"trim" | b"toUpperCase" | b"toLowerCase",
@@ -191,97 +193,6 @@ impl Machine<'_> {
             ) => true,
             _ => false,
         }
-    }
-
-    /// Calls `toString` on each value, and gives an unknown result of this type.
-    pub fn stringify(&mut self, state: State, values: &[Value], result: &'static [u8]) -> Result<Ends> {
-        let mut ends = just(state, Value::Any);
-        for &value in values {
-            ends = self.then(ends, |machine, state, _| machine.print(state, value))?;
-        }
-        self.then(ends, |machine, mut state, _| {
-            let text = machine.unknown_not_null(&mut state, result, Birth::Unknown);
-            Ok(just(state, text))
-        })
-    }
-
-    fn print(&mut self, mut state: State, value: Value) -> Result<Ends> {
-        let has_own_text = |state: &State, value| match state.object(value).map(|object| object.kind) {
-            Some(Type::Exactly(class)) => callbacks(class).any(|method| method.name == b"toString"),
-            _ => false,
-        };
-        if !state.reachable(&[value]).into_iter().any(|it| has_own_text(&state, it)) {
-            return Ok(just(state, Value::Any));
-        }
-        let mut ends = Vec::new();
-        if state.listed(value, Key::Size).is_some() {
-            self.surrender(&mut state, &[value], &[], || "is in a collection that is printed".into());
-        }
-        for (state, value) in state.cases(value) {
-            let is_called = has_own_text(&state, value);
-            ends.extend(if is_called {
-                self.call_virtual(state, TO_STRING, &[value])?
-            } else {
-                just(state, Value::Any)
-            });
-        }
-        Ok(ends)
-    }
-
-    /// Whether the next thing that the method does is a call of this name, which waits for another thread.
-    fn is_awaited(&self, name: &[u8]) -> bool {
-        let frame = self.frame();
-        let mut following = frame.body.steps[frame.index + 1..].iter().map(|step| &step.op);
-        let next = following.find(|op| !matches!(op, Op::Load { .. } | Op::Store { .. } | Op::Shuffle(_)));
-        matches!(next, Some(Op::Call(call)) if call.named.name == name && call.signature.parameter_slots == 0)
-    }
-
-    /// Runs another thread's task here, since this thread waits for it. What the task throws stays there.
-    fn run_at_once(
-        &mut self,
-        state: State,
-        method: [&'static [u8]; 3],
-        task: Value,
-        result: &'static [u8],
-    ) -> Result<Ends> {
-        let was_guarded =
-            self.frames.last_mut().is_some_and(|it| std::mem::replace(&mut it.is_guarded, true));
-        let mut ends = self.call_virtual(state, method, &[task])?;
-        self.frames.last_mut().into_iter().for_each(|frame| frame.is_guarded = was_guarded);
-        for (state, end) in &mut ends {
-            if let End::Value(value) | End::Throw(value) = *end {
-                self.surrender(state, &[value], &[], || "is the result of another thread".into());
-                *end = End::Value(self.unknown_not_null(state, result, Birth::Unknown));
-            }
-        }
-        Ok(ends)
-    }
-
-    /// The index of the first label, from the given one on, that a `switch` on patterns matches.
-    pub fn pattern_switch(&self, state: State, labels: &[Constant<'static>], arguments: &[Value]) -> Ends {
-        let &[subject, start] = arguments else { return just(state, Value::Any) };
-        let (first, mut ends) = (state.range(start).low.max(0) as usize, Vec::new());
-        for (state, subject) in state.cases(subject) {
-            let verdict = |label: &Constant<'static>| match *label {
-                Constant::Class(name) if let Some(class) = self.program.class(name) => {
-                    self.is_instance(&state, subject, class)
-                }
-                Constant::String(text) if let Some(Value::Text(name)) = state.listed(subject, Key::Name) => {
-                    (self.program.text(name) == text).into()
-                }
-                _ => Verdict::Maybe,
-            };
-            let mut matches = if matches!(subject, Value::NULL | Value::Any) { vec![-1] } else { Vec::new() };
-            for index in (first..=labels.len()).filter(|_| subject != Value::NULL) {
-                let verdict = labels.get(index).map_or(Verdict::Yes, verdict);
-                matches.extend((verdict != Verdict::No).then_some(index as i32));
-                if verdict == Verdict::Yes {
-                    break;
-                }
-            }
-            ends.extend(state.copies(matches).map(|(state, index)| (state, End::Value(Value::Int(index)))));
-        }
-        ends
     }
 
     /// An object of the JDK's class with this name, made here.

@@ -1,20 +1,19 @@
 //! Models of lists, queues and sets whose elements are all known. A map is a list of its entries.
 
-use wiretap_classpath::Method;
+use wiretap_classpath::{Class, Method};
 
 use super::Modelled;
+use super::iterators::advance;
 use crate::flow::arrays::MOST_ELEMENTS;
 use crate::flow::body::Call;
-use crate::flow::machine::{End, Ends, Machine, Result, just};
+use crate::flow::machine::{Machine, Result, just};
 use crate::flow::object::{Key, Type, Value};
+use crate::flow::pools::Cause;
 use crate::flow::state::State;
 use crate::flow::types::Verdict;
 
-const NO_ELEMENT: &[u8] = b"java/util/NoSuchElementException";
+pub(super) const NO_ELEMENT: &[u8] = b"java/util/NoSuchElementException";
 pub(super) const BAD_INDEX: &[u8] = b"java/lang/IndexOutOfBoundsException";
-
-/// The largest hash table whose every order is tried.
-const MOST_SHUFFLED: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Shape {
@@ -22,6 +21,18 @@ pub(super) enum Shape {
     Stack,
     Set,
     Map,
+}
+
+impl Shape {
+    /// If a list's method with this name adds its only argument, whether it does so at the front.
+    fn adds_first(self, name: &[u8]) -> Option<bool> {
+        match name {
+            b"add" | b"addLast" | b"offer" | b"offerLast" => Some(false),
+            b"addFirst" | b"offerFirst" => Some(true),
+            b"push" => Some(self != Self::Stack),
+            _ => None,
+        }
+    }
 }
 
 /// How the collections of a class are modelled, and whether their order is that of insertion.
@@ -60,7 +71,14 @@ impl Machine<'_> {
             Some((&receiver, rest)) if state.object(receiver).is_some_and(|object| !object.is_shared) => {
                 match (call.named.name, rest) {
                     (b"iterator", []) if state.seen_through(receiver).is_some() => {
-                        return Ok(self.iterate(state, receiver));
+                        return Ok(
+                            match state.is_too_large_to_shuffle(receiver)
+                                && !state.reaches_tracked(&[receiver])
+                            {
+                                true => Modelled::No(state),
+                                false => Modelled::Yes(self.iterate(state, receiver)),
+                            },
+                        );
                     }
                     (name, []) if state.listed(receiver, Key::Position).is_some() => {
                         advance(&mut state, receiver, name)
@@ -152,25 +170,6 @@ impl Machine<'_> {
         };
         Some(Answer::Value(value))
     }
-
-    /// Makes an iterator, and if the order is not fixed, a state for each order.
-    fn iterate(&self, mut state: State, collection: Value) -> Modelled {
-        let backing = state.backing(collection);
-        let orders = match (state.shape(backing), state.elements(backing, Key::Size)) {
-            (Some((_, false)), Some(elements)) if elements.len() > MOST_SHUFFLED => {
-                return Modelled::No(state);
-            }
-            (Some((_, false)), Some(elements)) => permutations(&elements).into_iter().map(Some).collect(),
-            _ => vec![None],
-        };
-        let parts = [(Key::Source, collection), (Key::Position, Value::Int(0))];
-        let iterator = state.add_object(self.new_jdk_object(b"java/util/Iterator").with(parts));
-        let reorder = |(mut state, order): (State, Option<Vec<_>>)| {
-            order.inspect(|order| state.set_elements(backing, Key::Size, order));
-            (state, End::Value(iterator))
-        };
-        Modelled::Yes(state.copies(orders).map(reorder).collect::<Ends>())
-    }
 }
 
 /// A collection's constructor.
@@ -210,8 +209,7 @@ fn change(
             Value::Int(state.find(elements, unwanted)?.map(|index| elements.remove(index)).is_some().into())
         }
         _ if shape == Shape::Set => return None,
-        (b"add" | b"addLast" | b"offer" | b"offerLast" | b"addFirst" | b"offerFirst" | b"push", &[added]) => {
-            let is_first = name.ends_with(b"First") || name == b"push" && shape != Shape::Stack;
+        (_, &[added]) if let Some(is_first) = shape.adds_first(name) => {
             elements.insert(if is_first { 0 } else { size }, added);
             if name == b"push" { added } else { Value::Int(1) }
         }
@@ -247,39 +245,42 @@ fn change(
     Some(Answer::Value(value))
 }
 
-/// A method of an iterator.
-fn advance(state: &mut State, iterator: Value, name: &[u8]) -> Option<Answer> {
-    let (source, Value::Int(position)) =
-        (state.listed(iterator, Key::Source)?, state.listed(iterator, Key::Position)?)
-    else {
-        return None;
-    };
-    let next = state.seen_through(source)?.get(position as usize).copied();
-    let (value, moved) = match (name, next) {
-        (b"hasNext", _) => (Value::Int(next.is_some().into()), 0),
-        (b"next", None) => return Some(Answer::Throw(NO_ELEMENT)),
-        (b"next", Some(next)) => (next, 1),
-        (b"remove", _) => {
-            let mut elements = state
-                .elements(source, Key::Size)
-                .filter(|it| (1..=it.len()).contains(&(position as usize)))?;
-            elements.remove(position as usize - 1);
-            state.set_elements(source, Key::Size, &elements);
-            (Value::Any, -1)
-        }
-        _ => return None,
-    };
-    state.set(iterator, Key::Position, Value::Int(position + moved));
-    Some(Answer::Value(value))
-}
-
 impl State {
-    fn shape(&self, collection: Value) -> Option<(Shape, bool)> {
+    pub(super) fn shape(&self, collection: Value) -> Option<(Shape, bool)> {
         shape(self.object(collection)?.kind.class()?.name())
     }
 
+    pub fn is_list(&self, value: Value) -> bool {
+        matches!(self.shape(value), Some((Shape::List | Shape::Stack, _)))
+    }
+
+    pub(super) fn adds_first(&self, list: Value, method: &[u8]) -> Option<bool> {
+        self.shape(list)?.0.adds_first(method)
+    }
+
+    /// Why a call of the JDK on `receiver` has no model.
+    pub(super) fn cause_of_no_model(&self, receiver: Value, call: &Call) -> Cause {
+        let backing = self.backing(receiver);
+        let is_container =
+            |class: Class| class.inherits(b"java/util/Collection") || class.inherits(b"java/util/Map");
+        let is_searched =
+            matches!(call.named.name, b"get" | b"set" | b"remove" | b"put" | b"add" | b"iterator");
+        match self.object(backing) {
+            Some(object) if object.is_shared && call.owner.is_some_and(is_container) => Cause::Stored,
+            Some(_) if self.listed(backing, Key::Size).is_none() => Cause::Unseen,
+            Some(_)
+                if is_searched
+                    || self.listed(receiver, Key::Position).is_some()
+                    || self.seen_through(backing).is_none() =>
+            {
+                Cause::Limit
+            }
+            _ => Cause::Unseen,
+        }
+    }
+
     /// What a view shows, or else `collection` itself.
-    fn backing(&self, collection: Value) -> Value {
+    pub(super) fn backing(&self, collection: Value) -> Value {
         self.listed(collection, Key::Source).map_or(collection, |source| self.backing(source))
     }
 
@@ -329,11 +330,4 @@ impl State {
         }
         Some(None)
     }
-}
-
-fn permutations(elements: &[Value]) -> Vec<Vec<Value>> {
-    let Some((&last, others)) = elements.split_last() else { return vec![Vec::new()] };
-    let with_last =
-        |order: Vec<_>| (0..=order.len()).map(move |at| [&order[..at], &[last], &order[at..]].concat());
-    permutations(others).into_iter().flat_map(with_last).collect()
 }

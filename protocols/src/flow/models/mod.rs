@@ -5,8 +5,12 @@
 
 mod basics;
 mod collections;
+mod folded;
 mod indices;
+mod iterators;
 mod maps;
+mod text;
+mod threads;
 
 use wiretap_bytecode::access::{ABSTRACT, NATIVE};
 use wiretap_bytecode::decode_utf8;
@@ -15,7 +19,8 @@ use wiretap_classpath::{Class, Method, Origin};
 use super::body::Call;
 use super::calls::passed_to;
 use super::machine::{End, Ends, Machine, Result};
-use super::object::{Key, Object, Type, Value};
+use super::object::{Key, Type, Value};
+use super::pools::Cause;
 use super::state::State;
 use crate::ready;
 
@@ -57,7 +62,7 @@ impl Machine<'_> {
         arguments: &[Value],
     ) -> Result<Ends> {
         let mut state = state;
-        for model in [Self::basic, Self::at_unknown_index, Self::collection] {
+        for model in [Self::folded_list, Self::basic, Self::at_unknown_index, Self::collection] {
             match model(self, state, call, target, arguments)? {
                 Modelled::Yes(ends) => return Ok(ends),
                 Modelled::No(unchanged) => state = unchanged,
@@ -127,7 +132,8 @@ impl Machine<'_> {
         let handed: Vec<_> =
             arguments.iter().copied().skip(if keeps_receiver { receiver.len() } else { 0 }).collect();
         let spared = state.linked_to(&[receiver, lent.as_slice()].concat());
-        self.surrender(&mut state, &handed, &spared, || passed_to(call));
+        let cause = receiver.first().map_or(Cause::Unseen, |&it| state.cause_of_no_model(it, call));
+        self.surrender(&mut state, &handed, &spared, cause, || passed_to(call));
 
         let has_callbacks =
             !self.notes.detached.is_empty() || !matches!(self.world, super::machine::World::Closed(_));
@@ -153,21 +159,6 @@ impl Machine<'_> {
 }
 
 impl State {
-    /// Whether a method of Scala's or Kotlin's library prints or makes a string, from nothing of the program's.
-    /// Following those would cost more than all the rest.
-    pub fn only_makes_text(&self, call: &Call, method: Method, arguments: &[Value]) -> bool {
-        let is_runtime =
-            |class: Class| class.name().starts_with(b"scala/") || class.name().starts_with(b"kotlin/");
-        let is_plain = |object: &Object| match object.kind {
-            _ if object.typestate.is_some() => false,
-            Type::Exactly(class) => class.origin == Origin::Jdk || is_runtime(class),
-            kind => !matches!(kind, Type::Lambda(..)),
-        };
-        is_runtime(method.class)
-            && (call.signature.result == b"Ljava/lang/String;" || method.name.starts_with(b"print"))
-            && self.reachable(arguments).into_iter().filter_map(|value| self.object(value)).all(is_plain)
-    }
-
     /// These objects, those that are closed along with them, and the statements of result sets.
     pub fn linked_to(&self, roots: &[Value]) -> Vec<Value> {
         let mut found: Vec<_> = roots.iter().flat_map(|&root| self.alternatives(root)).collect();

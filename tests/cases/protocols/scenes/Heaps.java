@@ -80,16 +80,16 @@ public class Heaps {
 
     public static void unknownLength(String[] args) {
         Log[] logs = new Log[args.length];
-        for (int i = 0; i < logs.length; i++) logs[i] = Log.opened(); // unchecked
-        for (Log log : logs) log.close(); // unchecked
+        for (int i = 0; i < logs.length; i++) logs[i] = Log.opened();
+        for (Log log : logs) log.close();
     }
 
     public static void usedThroughAnUnknownSlot(String[] args) {
         Log[] logs = new Log[100];
         int slot = Integer.parseInt("7");
-        logs[slot] = new Log(); // unchecked
-        logs[slot].open(); // unchecked
-        logs[slot].close(); // unchecked
+        logs[slot] = new Log();
+        logs[slot].open();
+        logs[slot].close();
     }
 
     public static void inACell(String[] args) {

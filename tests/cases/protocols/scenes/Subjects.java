@@ -2,6 +2,7 @@
 //
 // A comment at the end of a line says what is reported there: `illegal-call` or `unfinished` by both checks,
 // and with `static` before it only without running. `unchecked` is what the static check cannot follow.
+// Commas separate several.
 import java.lang.reflect.Method;
 import wiretap.annotations.Protocol;
 import wiretap.annotations.Unrestricted;
