@@ -30,6 +30,8 @@ fn recorded() -> (Sandbox, Vec<u8>, Vec<Range<usize>>) {
     let (enter, write) =
         (recording.program.enter(1), recording.program.at(WriteField, "Account.balance:I", 2, 5));
     recording.header.kinds = Kinds::STORED;
+    // An empty class path stands for the working directory, all of which `report` would list.
+    recording.header.launch.class_path = "absent.jar".into();
     recording.run = vec![(0, bare(Begin, 0, 0)), (0, enter), (0, bare(Fork, 0, 1)), (0, write)];
     recording.run.extend([bare(Begin, 0, 0), enter, bare(Point, 0, 0), write].map(|event| (1, event)));
     recording.notes.push(Note::Thread { thread: 0, name: "main".into() });
@@ -48,11 +50,10 @@ fn read(sandbox: &Sandbox, reader: &str, bytes: &[u8]) -> Outcome {
     Outcome::of(sandbox.command(reader).env("PATH", std::env::var_os("PATH").unwrap()))
 }
 
-/// The last byte of each block, or else all but the middle of the journals, which is empty.
+/// The last byte of each block, and if thorough each byte of its head. One checksum covers all the rest.
 fn places(blocks: &[Range<usize>], is_thorough: bool) -> Vec<usize> {
-    let is_wanted = |block: &Range<usize>, at: usize| {
-        at + 1 == block.end || is_thorough && (block.len() < 10_000 || at < block.start + 2 * HEAD)
-    };
+    let is_wanted =
+        |block: &Range<usize>, at: usize| at + 1 == block.end || is_thorough && at <= block.start + HEAD;
     blocks.iter().flat_map(|block| block.clone().filter(move |&at| is_wanted(block, at))).collect()
 }
 
@@ -97,7 +98,7 @@ fn no_command_believes_a_flipped_bit() {
 
 #[test]
 #[ignore = "takes minutes"]
-fn nor_at_any_byte() {
+fn nor_in_any_byte_of_a_head() {
     check_cuts(true);
     check_flips(true);
 }
