@@ -2,6 +2,7 @@
 
 use crate::Kind::*;
 use crate::Kinds;
+use crate::coded::coded;
 
 /// A value of the agent's option `detail`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,37 +54,12 @@ impl Detail {
     }
 }
 
-macro_rules! roles {
-    ($($(#[$doc:meta])* $role:ident = $code:literal $name:literal,)*) => {
-        /// What a [`Synchronise`] event means. The codes are stored in histories, as the event's index.
-        ///
-        /// An explicit lock is known by its inner synchroniser, which a pair of read and write locks shares.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[repr(u8)]
-        pub enum Role {
-            $($(#[$doc])* $role = $code,)*
-        }
+coded! {
+    /// What a [`Synchronise`] event means. The codes are stored in histories, as the event's index.
+    ///
+    /// An explicit lock is known by its inner synchroniser, which a pair of read and write locks shares.
+    Role from u32;
 
-        impl Role {
-            /// The role with this code, if this release knows one.
-            pub const fn from_code(code: u32) -> Option<Role> {
-                match code {
-                    $($code => Some(Role::$role),)*
-                    _ => None,
-                }
-            }
-
-            /// The name that commands print.
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Role::$role => $name,)*
-                }
-            }
-        }
-    };
-}
-
-roles! {
     /// What the JDK does until the matching `Unhush` is its own housekeeping, or is told by another role.
     Hush = 0 "hush",
     /// Ends the latest `Hush`.

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::coded::coded;
+
 /// A thread's number: 0 is `main`, and the others count up as they are started or first met.
 pub type ThreadId = u32;
 /// An object's number, unique for the run. 0 is `null`, and the holder of static fields.
@@ -13,41 +15,12 @@ pub type MethodId = u32;
 /// A line of `instructions.txt`, counted from 0.
 pub type SiteId = u32;
 
-macro_rules! kinds {
-    ($($(#[$doc:meta])* $kind:ident = $code:literal $name:literal,)*) => {
-        /// What an [`Event`] reports. Each kind names the parts that it uses; the others are 0.
-        ///
-        /// The codes are stored in histories. Codes up to 62 are free for new kinds.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[repr(u8)]
-        pub enum Kind {
-            $($(#[$doc])* $kind = $code,)*
-        }
+coded! {
+    /// What an [`Event`] reports. Each kind names the parts that it uses; the others are 0.
+    ///
+    /// The codes are stored in histories. Codes up to 62 are free for new kinds.
+    Kind from u8;
 
-        impl Kind {
-            /// Every kind, in order of code.
-            pub const ALL: &[Kind] = &[$(Kind::$kind,)*];
-
-            /// The name that commands print.
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Kind::$kind => $name,)*
-                }
-            }
-
-            /// The kind with this code, if this release knows one.
-            #[inline]
-            pub const fn from_code(code: u8) -> Option<Kind> {
-                match code {
-                    $($code => Some(Kind::$kind),)*
-                    _ => None,
-                }
-            }
-        }
-    };
-}
-
-kinds! {
     /// The thread passed a preemption point. This only advances the [`Position`], and is not counted as an event.
     Point = 0 "point",
     /// A method began: method, and as object its receiver (0 if it is static or a constructor).

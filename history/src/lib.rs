@@ -4,6 +4,7 @@ mod any_history;
 mod bulk;
 mod call_stack;
 mod checkpoint;
+mod coded;
 mod detail;
 mod error;
 mod event;
