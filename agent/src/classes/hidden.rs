@@ -34,15 +34,20 @@ pub fn define_hidden(call: &NativeCall) -> i64 {
         true => probe_lambda(call, loader, &file),
         false => hook::rewrite(definition, &file, own_loader),
     };
-    let define = || match changed.and_then(|changed| Some((env.new_bytes(&changed)?, changed.len() as i32))) {
-        Some((bytes, length)) => call.proceed_with(&[
-            (BYTES, Argument::Object(Some(bytes))),
-            (BYTES + 1, Argument::Int(0)),
-            (BYTES + 2, Argument::Int(length)),
-        ]),
-        None => call.proceed(),
+    let define =
+        || match changed.as_ref().and_then(|changed| Some((env.new_bytes(changed)?, changed.len() as i32))) {
+            Some((bytes, length)) => call.proceed_with(&[
+                (BYTES, Argument::Object(Some(bytes))),
+                (BYTES + 1, Argument::Int(0)),
+                (BYTES + 2, Argument::Int(length)),
+            ]),
+            None => call.proceed(),
+        };
+    let defined = match (is_hidden, is_generated) {
+        (true, _) => define_nameless(call, loader, &file, &bytes, define),
+        (false, true) => define(),
+        (false, false) => hook::passing(changed.as_ref().unwrap_or(&bytes).clone(), define),
     };
-    let defined = if is_hidden { define_nameless(call, loader, &file, &bytes, define) } else { define() };
     if let Some(own_loader) = own_loader {
         // A class whose initialiser has thrown is not returned, and may still have instances.
         env.despite_exception(|| unloading::watch(env, own_loader, call.returned(defined).unwrap_or(loader)));

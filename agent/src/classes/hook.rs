@@ -1,5 +1,7 @@
 //! The way of a class from the JVM to the wiretaps, and back.
 
+use std::cell::RefCell;
+
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use wiretap_bytecode::{ClassFile, decode_utf8};
@@ -13,6 +15,11 @@ use crate::{agent, marks};
 
 /// The JDK's classes with probes that were loaded before the agent, which only retransformation brings to it.
 pub static LOADED_EARLY: Mutex<Option<FxHashSet<Vec<u8>>>> = Mutex::new(None);
+
+thread_local! {
+    /// A class that this thread has been through already, on its way to the hook.
+    static DONE: RefCell<Option<Vec<u8>>> = const { RefCell::new(None) };
+}
 
 /// A class that the JVM is about to define.
 #[derive(Clone, Copy)]
@@ -30,6 +37,9 @@ pub fn loading(jvmti: Jvmti, name: Option<&[u8]>, definition: Definition) -> Opt
         agent.output.skip(decode_utf8(name.unwrap_or(b"a class without a name")), error.to_string());
     };
     if jvmti != agent.jdk_patcher {
+        if DONE.with_borrow_mut(|done| done.take_if(|done| done == bytes).is_some()) {
+            return None;
+        }
         // The JVM most likely rejects such a class too, in its own words.
         let file = ClassFile::parse(bytes).map_err(skip).ok()?;
         // Since JDK 24, a class from the JVM's archive may come linked to a method as it was before it was patched.
@@ -46,6 +56,14 @@ pub fn loading(jvmti: Jvmti, name: Option<&[u8]>, definition: Definition) -> Opt
     let patched =
         is_patched.then(|| jdk::patch(agent.plan, tapped.as_deref().unwrap_or(bytes)).map_err(skip).ok());
     patched.flatten().or(tapped)
+}
+
+/// Runs `define`, during which the hook lets these bytes pass once.
+pub fn passing<T>(bytes: Vec<u8>, define: impl FnOnce() -> T) -> T {
+    let outer = DONE.replace(Some(bytes));
+    let defined = define();
+    DONE.set(outer);
+    defined
 }
 
 /// A hidden class's name means that class only inside it, so it has an `own_loader` that is made up.

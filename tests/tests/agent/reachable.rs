@@ -51,3 +51,12 @@ fn every_recorder_writes_the_name_tables() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_class_that_a_lookup_defines_is_listed_once() -> Result<()> {
+    let (sandbox, program) = set_up("DefinesByLookup")?;
+    sandbox.traced(Recorder::Reachable.options(), &program).succeed()?;
+    let listed = sandbox.lines("_wiretap/classes.txt")?;
+    assert_eq!(listed, ["DefinesByLookup", "DefinesByLookup$Bare", "DefinesByLookup$Coded"]);
+    Ok(())
+}
