@@ -141,6 +141,7 @@ pub struct Shim {
     value: StaticMethod,
     monitor: StaticMethod,
     displaces_hash: Option<StaticMethod>,
+    word_at: Option<StaticMethod>,
 }
 
 impl Shim {
@@ -177,6 +178,7 @@ impl Shim {
                     Some(ids) => Some(env.static_method(ids, c"displacesHash", c"(Ljava/lang/Object;)Z")?),
                     None => None,
                 },
+                word_at: ids.and_then(|ids| env.static_method(ids, c"wordAt", c"(Ljava/lang/Object;J)J")),
             })
         };
         members().context("the shim failed to initialise")
@@ -204,6 +206,11 @@ impl Shim {
                 [Argument::Object(Some(monitor)), tag(kind), Argument::Int((kind == Kind::Wake).into())],
             );
         }
+    }
+
+    /// The eight bytes at an offset in an object. `None` in a run without lanes, or if the stack is full.
+    pub fn word_at(&self, env: Env, object: Object, offset: usize) -> Option<i64> {
+        self.word_at.as_ref()?.call_long(env, [Argument::Object(Some(object)), Argument::Long(offset as i64)])
     }
 
     /// Whether the object's id sits where its identity hash would.

@@ -191,10 +191,10 @@ fn prepare_jvm(jvmti: Jvmti, hotspot: Option<&HotSpot>, options: &Options, name:
     let has = |start: &str| {
         jvm_options.iter().any(|option| option.as_encoded_bytes().starts_with(start.as_bytes()))
     };
-    let changes_jdk = is_serial || options.logs_events() || Selection::new(&options.classes).traces_jdk();
+    // The cache would hold the shim, and the JVM crashes if it finds its own classes patched.
     ensure!(
-        !(changes_jdk && (has("-XX:AOTCacheOutput=") || has("-XX:AOTConfiguration="))),
-        "the JVM cannot make an AOT cache once Wiretap has changed the JDK's classes; make it without the agent"
+        !has("-XX:AOTCacheOutput=") && !has("-XX:AOTConfiguration="),
+        "the JVM cannot make a sound AOT cache beside the agent; make it without, and then use it with the agent"
     );
     ensure!(
         !(options.replay.is_some() && has("-XX:StartFlightRecording")),

@@ -16,6 +16,11 @@ pub struct Fields {
     pub class: Global,
     virtual_class: Option<Global>,
     id: Field<i64>,
+    /// Only a serial run asks for these, which other JVMs may lack.
+    state: Option<StateFields>,
+}
+
+struct StateFields {
     native_thread: Field<i64>,
     blocker: Field<Global>,
     /// From JDK 19, the object that has the status.
@@ -37,20 +42,13 @@ pub enum Status {
     ParkedTimed = 0x2a1,
 }
 
-impl Fields {
-    pub fn find(env: Env) -> Option<Fields> {
+impl StateFields {
+    fn find(env: Env, class: Object) -> Option<StateFields> {
         // A failed lookup throws, which would load classes and show in the JVM's logs.
         let release = agent().release;
-        let class = env.find_class(c"java/lang/Thread")?;
         let has_holder = release >= 19;
         let status_class = if has_holder { env.find_class(c"java/lang/Thread$FieldHolder")? } else { class };
-        Some(Fields {
-            class: env.global(class),
-            virtual_class: has_holder
-                .then(|| env.find_class(c"java/lang/BaseVirtualThread"))
-                .flatten()
-                .map(|c| env.global(c)),
-            id: env.field(class, c"tid", c"J")?,
+        Some(StateFields {
             native_thread: env.field(class, c"eetop", c"J")?,
             blocker: env.field(class, c"parkBlocker", c"Ljava/lang/Object;")?,
             holder: has_holder
@@ -59,6 +57,23 @@ impl Fields {
             status: env.field(status_class, c"threadStatus", c"I")?,
             interrupted: (release >= 14).then(|| env.field(class, c"interrupted", c"Z")).flatten(),
         })
+    }
+}
+
+impl Fields {
+    pub fn find(env: Env) -> Option<Fields> {
+        let (agent, class) = (agent(), env.find_class(c"java/lang/Thread")?);
+        let virtual_class = (agent.release >= 19).then(|| env.find_class(c"java/lang/BaseVirtualThread"));
+        Some(Fields {
+            class: env.global(class),
+            virtual_class: virtual_class.flatten().map(|class| env.global(class)),
+            id: env.field(class, c"tid", c"J")?,
+            state: if agent.serial.is_some() { Some(StateFields::find(env, class)?) } else { None },
+        })
+    }
+
+    fn state(&self) -> &StateFields {
+        self.state.as_ref().expect("only the scheduler asks")
     }
 
     pub fn id(&self, env: Env, thread: Object) -> i64 {
@@ -105,7 +120,7 @@ impl Fields {
 
     /// What a parked thread says that it waits for.
     pub fn blocker<'e>(&self, env: Env<'e>, thread: Object) -> Option<Object<'e>> {
-        self.blocker.get(env, thread)
+        self.state().blocker.get(env, thread)
     }
 
     pub fn id_offset(&self) -> usize {
@@ -118,11 +133,11 @@ impl Fields {
 
     /// `Thread.isAlive`, for a thread that has an operating system thread of its own.
     pub fn is_alive(&self, env: Env, thread: Object) -> bool {
-        self.native_thread.get(env, thread) != 0
+        self.state().native_thread.get(env, thread) != 0
     }
 
     pub fn is_interrupted(&self, env: Env, thread: Object) -> bool {
-        match &self.interrupted {
+        match &self.state().interrupted {
             Some(field) => field.get(env, thread) != 0,
             None => agent().jvmti.is_interrupted(thread),
         }
@@ -130,8 +145,8 @@ impl Fields {
 
     pub fn set_status(&self, env: Env, thread: Object, status: Status) {
         env.frame(|env| {
-            let holder = self.holder.as_ref().map_or(Some(thread), |holder| holder.get(env, thread));
-            holder.map(|holder| self.status.set(env, holder, status as i32))
+            let holder = self.state().holder.as_ref().map_or(Some(thread), |holder| holder.get(env, thread));
+            holder.map(|holder| self.state().status.set(env, holder, status as i32))
         });
     }
 }

@@ -60,6 +60,6 @@ pub fn prefers_c1(hotspot: &HotSpot, plan: Plan) -> bool {
 pub fn class_prepared(env: Env, class: Object) {
     let (agent, jvmti) = (agent(), agent().jvmti);
     if jvmti.loader_of(env, class).is_some_and(|loader| !agent.java().origins.is_jdk_loader(env, loader)) {
-        jvmti.methods_of(class).into_iter().for_each(|method| agent.hotspot().rule_out_c2(method));
+        agent.hotspot().rule_out_c2(|offset| agent.java().shim.word_at(env, class, offset));
     }
 }

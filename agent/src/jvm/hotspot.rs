@@ -33,6 +33,9 @@ struct Methods {
     intrinsic_is_wide: bool,
     /// The bytes of flags, and their bits, that keep C2 from compiling a method or inlining it.
     no_c2: Vec<(usize, u8)>,
+    /// Where the JVM, once started, has the offset from a `Class` object to its class.
+    mirror_offset_at: usize,
+    class_methods: usize,
     constant_method: usize,
     name_index: usize,
     descriptor_index: usize,
@@ -97,8 +100,12 @@ fn offset_of(library: Library, classes: &[&CStr], field: &CStr) -> Option<usize>
     member(library, classes, field, c"gHotSpotVMStructEntryOffsetOffset").map(read)
 }
 
+fn static_address(library: Library, classes: &[&CStr], field: &CStr) -> Option<usize> {
+    member(library, classes, field, c"gHotSpotVMStructEntryAddressOffset").map(read)
+}
+
 fn static_value(library: Library, classes: &[&CStr], field: &CStr) -> Option<usize> {
-    member(library, classes, field, c"gHotSpotVMStructEntryAddressOffset").map(read).map(read)
+    static_address(library, classes, field).map(read)
 }
 
 fn size_of_type(library: Library, classes: &[&CStr]) -> Option<usize> {
@@ -143,6 +150,8 @@ impl Methods {
                 _ => vec![(intrinsic - 3, 1 | 1 << 2 | 1 << 4)],
             },
             intrinsic_is_wide: text_at(intrinsic_type)? == c"u2",
+            mirror_offset_at: static_address(library, &[c"java_lang_Class"], c"_klass_offset")?,
+            class_methods: offset(c"InstanceKlass", c"_methods")?,
             constant_method: offset(c"Method", c"_constMethod")?,
             name_index: offset(c"ConstMethod", c"_name_index")?,
             descriptor_index: offset(c"ConstMethod", c"_signature_index")?,
@@ -271,12 +280,20 @@ impl HotSpot {
         if layout.intrinsic_is_wide { write(intrinsic, 0u16) } else { write(intrinsic, 0u8) }
     }
 
-    /// Leaves a method that has not run yet to the quick compiler, C1.
-    pub fn rule_out_c2(&self, method: Method) {
-        for &(offset, bits) in self.methods.iter().flat_map(|layout| &layout.no_c2) {
-            let flags = read::<usize>(method.0 as usize) + offset;
-            write(flags, read::<u8>(flags) | bits);
+    /// Leaves the methods of a class that has not run yet to the quick compiler, C1. `word_at` reads from its
+    /// `Class` object. Asking JVMTI for them would make ids, which the JVM never frees.
+    pub fn rule_out_c2(&self, word_at: impl FnOnce(usize) -> Option<i64>) -> Option<()> {
+        let layout = self.methods.as_ref()?;
+        let class = word_at(read::<u32>(layout.mirror_offset_at) as usize)? as usize;
+        let array: usize = read(class + layout.class_methods);
+        // The array's first word holds its length.
+        for index in 1..=read::<u32>(array) as usize {
+            let method: usize = read(array + index * size_of::<usize>());
+            for &(offset, bits) in &layout.no_c2 {
+                write(method + offset, read::<u8>(method + offset) | bits);
+            }
         }
+        Some(())
     }
 
     /// Whether the current thread holds the monitor.

@@ -9,7 +9,8 @@ use crate::{FAILED, each, library, program};
 pub fn trials() -> Vec<Trial> {
     let Some(jdk) = Jdk::all().last() else { return Vec::new() };
     let unknown_release = || {
-        let sandbox = Sandbox::new(jdk)?;
+        // A JVM that gives a wrong release also has other fields than are expected of that.
+        let sandbox = Sandbox::new(Jdk::primary())?;
         let flag = format!("-agentpath:{}", library(&sandbox, "future_jvm")?.display());
         let needs_internals = |recorder| !matches!(recorder, Recorder::Reachable | Recorder::ReachableJdk);
         refuses(&sandbox, &flag, needs_internals, "is not a 64-bit HotSpot JVM of JDK 8 to")?;
@@ -26,18 +27,9 @@ pub fn trials() -> Vec<Trial> {
         let flags = "-XX:+UnlockExperimentalVMOptions -XX:hashCode=3";
         refuses(&Sandbox::new(jdk)?, flags, Recorder::is_serial, "-XX:hashCode")
     };
-    let aot_training = || {
-        use Recorder::*;
-        let changes_jdk = |it: Recorder| it.is_serial() || matches!(it, HistoryParallel | ReachableJdk);
-        refuses(
-            &Sandbox::new(jdk)?,
-            "-XX:AOTMode=record -XX:AOTConfiguration=training",
-            changes_jdk,
-            "AOT cache",
-        )
-    };
+    let aot_training = || refuses(&Sandbox::new(jdk)?, "-XX:AOTCacheOutput=cache", |_| true, "AOT cache");
     vec![
-        suite::trial("refusals::unknown_release".into(), jdk, 21, unknown_release),
+        suite::trial("refusals::unknown_release".into(), jdk, 8, unknown_release),
         suite::trial("refusals::other_hashes".into(), jdk, 8, other_hashes),
         suite::trial("refusals::aot_training".into(), jdk, 25, aot_training),
     ]

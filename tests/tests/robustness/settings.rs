@@ -11,7 +11,6 @@ use crate::{FAILED, each, in_rotation, program};
 
 const ANY: RangeInclusive<u32> = 8..=u32::MAX;
 const ARCHIVE: &str = "-Xshare:on -XX:SharedArchiveFile=HOME/archive";
-const AOT_CACHE: &str = "-XX:AOTMode=on -XX:AOTCache=HOME/archive";
 
 /// A name, the releases, and the flags. `HOME` is a folder with a policy that allows everything, and any archive.
 type Setting = (&'static str, RangeInclusive<u32>, &'static str);
@@ -30,14 +29,14 @@ const QUICK: [Setting; 14] = [
     ("interpreted", ANY, "-Xint"),
     ("checked_jni", ANY, "-Xcheck:jni"),
     ("small_heap", ANY, "-Xmx8m"),
-    ("small_stack", ANY, "-Xss228k"),
+    ("small_stack", ANY, "-Xss232k"),
     ("security_manager", 8..=23, "-Djava.security.manager -Djava.security.policy=HOME/policy"),
     ("shared", since(17), "-Xshare:on"),
     ("debugger", ANY, "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0"),
     ("archive", since(17), ARCHIVE),
 ];
 
-const SLOW: [Setting; 6] = [
+const SLOW: [Setting; 5] = [
     ("compiled_by_c1", ANY, "-Xcomp -XX:TieredStopAtLevel=1"),
     // C2 would take most of a minute over the JDK's own start-up.
     (
@@ -48,8 +47,7 @@ const SLOW: [Setting; 6] = [
     ),
     ("flight_recorder", since(17), "-XX:StartFlightRecording=filename=flight.jfr -Xlog:jfr+startup=off"),
     ("archive_made_with_agent", since(17), ARCHIVE),
-    ("aot_cache", since(25), AOT_CACHE),
-    ("aot_cache_made_with_agent", since(25), AOT_CACHE),
+    ("aot_cache", since(25), "-XX:AOTMode=on -XX:AOTCache=HOME/archive"),
 ];
 
 pub fn trials() -> Vec<Trial> {
@@ -71,7 +69,6 @@ fn training(name: &str) -> &'static [(Option<Recorder>, &'static str)] {
             (None, "-Xshare:dump -XX:SharedClassListFile=HOME/list -XX:SharedArchiveFile=HOME/archive"),
         ],
         "aot_cache" => &[(None, "-XX:AOTCacheOutput=HOME/archive")],
-        "aot_cache_made_with_agent" => &[(Some(Recorder::CallGraph), "-XX:AOTCacheOutput=HOME/archive")],
         _ => &[],
     }
 }

@@ -138,6 +138,12 @@ final class WiretapIds {
     return U.compareAndSetLong(null, moved, header, marked) && header(object, 0) == marked;
   }
 
+  /** For the agent, which JNI does not let read the fields that the JVM adds. */
+  @Hidden
+  static long wordAt(Object object, long offset) {
+    return U.getLong(object, offset);
+  }
+
   /** Whether an id has taken the place of the object's identity hash. */
   @Hidden
   static boolean displacesHash(Object object) {
