@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use libtest_mimic::Trial;
-use wiretap_tests::{Jdk, Product, Program, Run, Sandbox, Size, Workload, suite};
+use wiretap_tests::{Jdk, Outcome, Product, Program, Run, Sandbox, Size, Workload, suite};
 
 use crate::{full_trial, program};
 
@@ -76,7 +76,14 @@ fn link(sandbox: &Sandbox, linker: Program, names: &[&str], plans: &[String]) ->
         ["-XX:+UnlockDiagnosticVMOptions", "-XX:+BytecodeVerificationLocal", "-XX:TieredStopAtLevel=1"];
     linker.jvm_options.extend(flags.map(String::from));
 
-    let plain = sandbox.run(sandbox.java(None, &linker))?.with_status(0)?;
+    let run = |java| {
+        let outcome = sandbox.run(java)?;
+        // The JVM lists these in a random order.
+        let stderr =
+            outcome.stderr.lines().filter(|line| !line.contains("Using incubator modules")).collect();
+        anyhow::Ok(Outcome { stderr, ..outcome })
+    };
+    let plain = run(sandbox.java(None, &linker))?.with_status(0)?;
     let failures: BTreeMap<_, _> = plain.stdout.lines().filter_map(|line| line.split_once(' ')).collect();
     ensure!(failures.get("Control") == Some(&"VerifyError"), "the verifier did not run\n{plain}");
     let linked: Vec<_> = names.iter().filter(|name| !failures.contains_key(*name)).collect();
@@ -84,7 +91,7 @@ fn link(sandbox: &Sandbox, linker: Program, names: &[&str], plans: &[String]) ->
     eprintln!("{} of {} classes link on {}", linked.len(), names.len(), sandbox.jdk);
 
     for plan in plans {
-        sandbox.run(sandbox.traced(plan, &linker))?.require_same_as(&plain)?;
+        run(sandbox.traced(plan, &linker))?.require_same_as(&plain)?;
         if plan != INSIDE_THE_JDK {
             let traced: HashSet<_> = sandbox.lines("_wiretap/classes.txt")?.into_iter().collect();
             let untraced: Vec<_> =
