@@ -177,7 +177,9 @@ impl Class {
 
     /// Appends `owner.name:descriptor`, the spelling of `methods.txt` and `fields.txt`.
     pub fn spell(&self, member: &Member, out: &mut String) {
-        out.extend([self.name(), ".", self.text(member.name), ":", self.text(member.descriptor)]);
+        let parts = [self.name(), ".", self.text(member.name), ":", self.text(member.descriptor)];
+        out.reserve(parts.iter().map(|part| part.len()).sum());
+        out.extend(parts);
     }
 }
 
@@ -185,6 +187,8 @@ impl Class {
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     classes: Vec<Arc<Class>>,
+    /// Each class's first method, field and site. Side by side, a search through them misses no cache.
+    first_ids: [Vec<u32>; 3],
     by_name: FxHashMap<Box<str>, Vec<u32>>,
 }
 
@@ -192,13 +196,17 @@ impl Names {
     /// Adds a class whose ids follow those of the classes before it.
     pub fn push(&mut self, class: Arc<Class>) {
         self.by_name.entry(class.name().into()).or_default().push(self.classes.len() as u32);
+        for (ids, first) in
+            self.first_ids.iter_mut().zip([class.first_method, class.first_field, class.first_site])
+        {
+            ids.push(first);
+        }
         self.classes.push(class);
     }
 
     /// Takes out the classes that are `gone`. Their ids then mean nothing, and the others' stay as they are.
     pub fn forget(&mut self, gone: impl Fn(&Class) -> bool) {
-        self.by_name.clear();
-        let kept = std::mem::take(&mut self.classes).into_iter().filter(|class| !gone(class));
+        let kept = std::mem::take(self).classes.into_iter().filter(|class| !gone(class));
         kept.for_each(|class| self.push(class));
     }
 
@@ -214,17 +222,17 @@ impl Names {
 
     /// A method and its class.
     pub fn method(&self, id: MethodId) -> Option<(&Class, &Member)> {
-        self.find(id, |class| (class.first_method, &class.methods))
+        self.find(id, &self.first_ids[0], |class| &class.methods)
     }
 
     /// A field and its class.
     pub fn field(&self, id: FieldId) -> Option<(&Class, &Member)> {
-        self.find(id, |class| (class.first_field, &class.fields))
+        self.find(id, &self.first_ids[1], |class| &class.fields)
     }
 
     /// A site and its class.
     pub fn site(&self, id: SiteId) -> Option<(&Class, &Site)> {
-        self.find(id, |class| (class.first_site, &class.sites))
+        self.find(id, &self.first_ids[2], |class| &class.sites)
     }
 
     /// The method that contains a site.
@@ -266,11 +274,10 @@ impl Names {
         from.loaders.iter().find_map(defined_by).or_else(|| candidates.next())
     }
 
-    fn find<T>(&self, id: u32, table: impl Fn(&Class) -> (u32, &Vec<T>)) -> Option<(&Class, &T)> {
-        let class =
-            &self.classes[self.classes.partition_point(|class| table(class).0 <= id).checked_sub(1)?];
-        let (first, entries) = table(class);
-        Some((class, entries.get(id.checked_sub(first)? as usize)?))
+    fn find<T>(&self, id: u32, firsts: &[u32], table: impl Fn(&Class) -> &Vec<T>) -> Option<(&Class, &T)> {
+        let index = firsts.partition_point(|&first| first <= id).checked_sub(1)?;
+        let class = &*self.classes[index];
+        Some((class, table(class).get(id.checked_sub(firsts[index])? as usize)?))
     }
 }
 

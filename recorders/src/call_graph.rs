@@ -1,6 +1,5 @@
 //! Writes `calls.tsv`, the call edges, and `lookups.tsv`, the classes that were looked up by name.
 
-use std::collections::BTreeMap;
 use std::io;
 
 use wiretap_history::Kinds;
@@ -32,19 +31,18 @@ impl Recorder for CallGraph {
         match finding {
             Finding::Edge(edge) => self.edges.add(edge),
             Finding::Lookup(lookup) => self.lookups.add(lookup),
-            Finding::Counts(edges) => Table::replace(&self.folder, &summed(edges)),
+            Finding::Counts(edges) => Table::replace(&self.folder, summed(edges)),
             _ => Ok(()),
         }
     }
 }
 
 /// Sorts the edges, and joins those of classes that were loaded twice.
-fn summed(edges: &[Edge]) -> Vec<Edge> {
-    let mut counts = BTreeMap::new();
-    for edge in edges {
-        *counts.entry(Edge { count: None, ..edge.clone() }).or_insert(0) += edge.count.unwrap_or(0);
-    }
-    counts.into_iter().map(|(edge, count)| Edge { count: Some(count), ..edge }).collect()
+fn summed<'e>(counted: &[(&'e Edge, u64)]) -> impl Iterator<Item = Edge> + use<'e> {
+    let mut counted = counted.to_vec();
+    counted.sort_unstable();
+    counted.dedup_by(|(edge, count), (earlier, sum)| (edge == earlier).then(|| *sum += *count).is_some());
+    counted.into_iter().map(|(edge, count)| Edge { count: Some(count), ..edge.clone() })
 }
 
 #[cfg(test)]
@@ -53,8 +51,9 @@ mod tests {
 
     #[test]
     fn edges_of_one_name_are_summed() {
-        let edge =
-            |callee: &str, count| Edge { callee: callee.into(), count: Some(count), ..Edge::default() };
-        assert_eq!(summed(&[edge("g", 1), edge("f", 2), edge("g", 3)]), [edge("f", 2), edge("g", 4)]);
+        let edge = |callee: &str, count| Edge { callee: callee.into(), count, ..Edge::default() };
+        let (f, g) = (edge("f", None), edge("g", None));
+        let sums: Vec<_> = summed(&[(&g, 1), (&f, 2), (&g, 3)]).collect();
+        assert_eq!(sums, [edge("f", Some(2)), edge("g", Some(4))]);
     }
 }

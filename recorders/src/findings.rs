@@ -32,8 +32,8 @@ impl Wanted {
 pub enum Finding<'a> {
     /// A call edge, with no count.
     Edge(&'a Edge),
-    /// Every edge with its count, as the JVM exits.
-    Counts(&'a [Edge]),
+    /// Every edge, and beside it its count, as the JVM exits.
+    Counts(&'a [(&'a Edge, u64)]),
     /// A look-up of a class.
     Lookup(&'a Lookup),
     /// A points-to fact.

@@ -2,7 +2,7 @@
 //!
 //! A method or field is spelled `owner.name:descriptor`. What is absent or unknown is empty.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write};
 use std::str::FromStr;
 
 /// A row of one of those tables.
@@ -12,10 +12,15 @@ pub trait Row: Sized {
     /// The names of the columns.
     const COLUMNS: &[&str];
 
-    /// The row's text for each column.
-    fn cells(&self) -> Vec<String>;
+    /// Appends the row as a line. The JVM allows tabs and line breaks in names, and they become U+FFFD.
+    fn write_line(&self, out: &mut String);
 
-    /// The reverse of [`cells`](Self::cells).
+    /// The row's text for each column.
+    fn cells(&self) -> Vec<String> {
+        self.to_line().trim_end_matches('\n').split('\t').map(Into::into).collect()
+    }
+
+    /// The row with this text in each column.
     fn from_cells(cells: &[&str]) -> Result<Self, String>;
 
     /// The table's first line.
@@ -23,10 +28,11 @@ pub trait Row: Sized {
         Self::COLUMNS.join("\t") + "\n"
     }
 
-    /// The row as a line. The JVM allows tabs and line breaks in names, and they become U+FFFD.
+    /// The row as a line of its own.
     fn to_line(&self) -> String {
-        let cells = self.cells().into_iter().map(|cell| cell.replace(['\t', '\n', '\r'], "\u{fffd}"));
-        cells.collect::<Vec<_>>().join("\t") + "\n"
+        let mut line = String::new();
+        self.write_line(&mut line);
+        line
     }
 
     /// Reads a line, without its line break. Columns that later releases add are ignored.
@@ -37,13 +43,18 @@ pub trait Row: Sized {
 
 /// The type of a column.
 trait Cell: Sized {
-    fn write(&self) -> String;
+    fn write(&self, out: &mut String);
     fn read(text: &str) -> Option<Self>;
 }
 
 impl Cell for String {
-    fn write(&self) -> String {
-        self.clone()
+    fn write(&self, out: &mut String) {
+        // A fold has no early exit, and so is vectorised.
+        if self.bytes().fold(false, |found, byte| found | (byte < b' ')) {
+            out.push_str(&self.replace(['\t', '\n', '\r'], "\u{fffd}"));
+        } else {
+            out.push_str(self);
+        }
     }
 
     fn read(text: &str) -> Option<String> {
@@ -52,8 +63,10 @@ impl Cell for String {
 }
 
 impl<T: Display + FromStr> Cell for Option<T> {
-    fn write(&self) -> String {
-        self.as_ref().map(T::to_string).unwrap_or_default()
+    fn write(&self, out: &mut String) {
+        if let Some(value) = self {
+            _ = write!(out, "{value}");
+        }
     }
 
     fn read(text: &str) -> Option<Option<T>> {
@@ -81,8 +94,8 @@ macro_rules! words {
         }
 
         impl Cell for $name {
-            fn write(&self) -> String {
-                self.word().into()
+            fn write(&self, out: &mut String) {
+                out.push_str(self.word());
             }
 
             fn read(text: &str) -> Option<$name> {
@@ -102,8 +115,10 @@ macro_rules! row {
             const FILE: &str = $file;
             const COLUMNS: &[&str] = &[$(stringify!($column)),*];
 
-            fn cells(&self) -> Vec<String> {
-                vec![$(self.$column.write()),*]
+            fn write_line(&self, out: &mut String) {
+                $(self.$column.write(out); out.push('\t');)*
+                out.pop();
+                out.push('\n');
             }
 
             fn from_cells(cells: &[&str]) -> Result<$name, String> {

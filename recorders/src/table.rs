@@ -1,5 +1,6 @@
 //! Writes one of the tables of [`rows`](crate::rows).
 
+use std::borrow::Borrow;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::marker::PhantomData;
@@ -13,6 +14,7 @@ use crate::rows::Row;
 pub struct Table<R> {
     file: File,
     listed: FxHashSet<Box<str>>,
+    line: String,
     row: PhantomData<fn(R)>,
 }
 
@@ -21,28 +23,30 @@ impl<R: Row> Table<R> {
     pub fn create(folder: &Folder) -> io::Result<Table<R>> {
         let mut file = folder.create(R::FILE)?;
         file.write_all(R::heading().as_bytes())?;
-        Ok(Table { file, listed: FxHashSet::default(), row: PhantomData })
+        Ok(Table { file, listed: FxHashSet::default(), line: String::new(), row: PhantomData })
     }
 
     /// Appends a row, unless it is there.
     pub fn add(&mut self, row: &R) -> io::Result<()> {
-        let line = row.to_line();
-        if !self.listed.contains(&*line) {
-            self.file.write_all(line.as_bytes())?;
-            self.listed.insert(line.into());
+        self.line.clear();
+        row.write_line(&mut self.line);
+        if self.listed.insert(self.line.as_str().into()) {
+            self.file.write_all(self.line.as_bytes())?;
         }
         Ok(())
     }
 
     /// Puts other rows in the place of all, in one step. Rows that are added afterwards are lost.
-    pub fn replace<'r>(folder: &Folder, rows: impl IntoIterator<Item = &'r R>) -> io::Result<()>
-    where
-        R: 'r,
-    {
+    pub fn replace(folder: &Folder, rows: impl IntoIterator<Item = impl Borrow<R>>) -> io::Result<()> {
         let draft = format!("{}.new", R::FILE);
-        let mut out = BufWriter::new(folder.create(&draft)?);
+        let mut out = BufWriter::with_capacity(1 << 18, folder.create(&draft)?);
         out.write_all(R::heading().as_bytes())?;
-        rows.into_iter().try_for_each(|row| out.write_all(row.to_line().as_bytes()))?;
+        let mut line = String::new();
+        for row in rows {
+            line.clear();
+            row.borrow().write_line(&mut line);
+            out.write_all(line.as_bytes())?;
+        }
         out.flush()?;
         fs::rename(folder.path().join(draft), folder.path().join(R::FILE))
     }

@@ -6,7 +6,7 @@
 
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
-use wiretap_history::Names;
+use wiretap_history::{Names, Operation};
 use wiretap_recorders::rows::{Edge, Lookup, Via};
 use wiretap_recorders::{Finding, Frame, Route};
 
@@ -16,6 +16,9 @@ use crate::agent;
 use crate::classes::Unloaded;
 use crate::jvm::{Env, NativeCall, Object};
 use crate::sparse::Tenants;
+
+/// Above it are the callee, and the shim's `called`, `count`, `search` and `firstCall`.
+const DEPTH_OF_CALLER: i32 = 5;
 
 pub struct Calls {
     pub slots: &'static [Slot],
@@ -28,7 +31,7 @@ struct State {
     /// The counts of live threads, by their slots. A virtual thread's calls are in its carrier's.
     threads: FxHashMap<usize, Counts>,
     /// Each pair's edge, with the counts of threads that have ended.
-    edges: FxHashMap<Pair, Edge>,
+    edges: FxHashMap<Pair, (Box<Edge>, u64)>,
     /// The edges that owe nothing to the site in the slot, and those of unloaded classes.
     by_name: FxHashMap<Edge, u64>,
     lookups: FxHashSet<(u32, String)>,
@@ -49,25 +52,14 @@ impl Calls {
         let is_over = |&(site, method): &Pair| {
             unloaded.has_method(method) || site.checked_sub(1).is_some_and(|site| unloaded.has_site(site))
         };
-        let mut over: FxHashMap<Pair, Edge> = edges.extract_if(|pair, _| is_over(pair)).collect();
+        let mut over: FxHashMap<Pair, _> = edges.extract_if(|pair, _| is_over(pair)).collect();
         for counts in threads.values() {
-            counts.take_where(|pair, count| {
-                over.get_mut(&pair).map(|edge| *edge.count.get_or_insert(0) += count).is_some()
-            });
+            counts.take_where(|pair, count| over.get_mut(&pair).map(|(_, sum)| *sum += count).is_some());
         }
-        for edge in over.into_values() {
-            let count = edge.count.unwrap_or(0);
-            *by_name.entry(Edge { count: None, ..edge }).or_default() += count;
+        for (edge, count) in over.into_values() {
+            *by_name.entry(*edge).or_default() += count;
         }
         lookups.retain(|&(site, _)| !unloaded.has_site(site));
-    }
-}
-
-impl State {
-    fn collect(edges: &mut FxHashMap<Pair, Edge>, counts: &Counts) {
-        for (pair, count) in counts.iter() {
-            edges.entry(pair).and_modify(|edge| *edge.count.get_or_insert(0) += count);
-        }
     }
 }
 
@@ -76,18 +68,37 @@ pub fn first_call(call: &NativeCall) -> i64 {
     let (calls, pair) = (calls(), (call.number(2) as u32, call.number(3) as u32));
     let index = (call.number(1) as usize - calls.slots.as_ptr() as usize) / size_of::<Slot>();
     if !calls.state.lock().edges.contains_key(&pair) {
-        let (edge, is_of_site) = agent().catalog.with_names(|names| edge_on_stack(call.env, names, pair));
+        let (edge, is_of_site) = agent().catalog.with_names(|names| match direct_edge(names, pair) {
+            Some(edge) => (edge, true),
+            None => edge_on_stack(call.env, names, pair),
+        });
         report(Finding::Edge(&edge));
         if !is_of_site {
             *calls.state.lock().by_name.entry(edge).or_default() += 1;
             return 0;
         }
-        calls.state.lock().edges.entry(pair).or_insert(edge);
+        calls.state.lock().edges.entry(pair).or_insert((Box::new(edge), 0));
     }
     let threads = &mut calls.state.lock().threads;
     // Every thread has the id 0 while it is being attached.
     threads.entry(index).or_insert_with(|| Counts::new(index == 0)).add(&calls.slots[index], pair);
     0
+}
+
+/// The edge, if the site itself has made the call. Most have, and one frame is enough to tell.
+fn direct_edge(names: &Names, (site, method): Pair) -> Option<Edge> {
+    let (site, agent) = (site.checked_sub(1)?, agent());
+    let ((class, at), (callee_class, callee)) = (names.site(site)?, names.method(method)?);
+    let (Operation::Call(target) | Operation::SuperCall(target)) = at.operation else { return None };
+    let caller = class.methods.get(usize::from(at.method))?;
+    let expected = [class.name(), class.text(caller.name), class.text(caller.descriptor)].map(str::as_bytes);
+    let found = agent.hotspot().method_name(agent.jvmti.method_at(DEPTH_OF_CALLER)?)?;
+    let is_direct = class.text(target.name) == callee_class.text(callee.name)
+        && [found.class, found.name, found.descriptor] == expected;
+    is_direct.then(|| {
+        let Place { method: caller, offset, line, subject: target } = place(names, site);
+        Edge { caller, offset, line, target, callee: method_name(names, method), ..Edge::default() }
+    })
 }
 
 /// The edge to the method at the top of the stack, and whether the site in the slot has led to it.
@@ -158,7 +169,9 @@ pub fn thread_ended(env: Env, thread: Object) {
     let State { threads, edges, .. } = &mut *calls().state.lock();
     if threads.get(&index).is_some_and(|counts| !counts.is_shared) {
         calls().slots[index].clear();
-        threads.remove(&index).inspect(|counts| State::collect(edges, counts));
+        for (pair, count) in threads.remove(&index).iter().flat_map(Counts::iter) {
+            edges.entry(pair).and_modify(|(_, sum)| *sum += count);
+        }
     }
     calls().tenants.lock().leave(index);
 }
@@ -166,10 +179,13 @@ pub fn thread_ended(env: Env, thread: Object) {
 /// Reports the counts, as the JVM exits.
 pub fn finish() {
     if agent().plan.wanted.edges {
-        let state = calls().state.lock();
-        let mut edges = state.edges.clone();
-        state.threads.values().for_each(|counts| State::collect(&mut edges, counts));
-        let by_name = state.by_name.iter().map(|(edge, &count)| Edge { count: Some(count), ..edge.clone() });
-        report(Finding::Counts(&edges.into_values().chain(by_name).collect::<Vec<_>>()));
+        let State { threads, edges, by_name, .. } = &*calls().state.lock();
+        let mut counted: FxHashMap<_, _> =
+            edges.iter().map(|(&pair, (edge, sum))| (pair, (&**edge, *sum))).collect();
+        for (pair, count) in threads.values().flat_map(Counts::iter) {
+            counted.entry(pair).and_modify(|(_, sum)| *sum += count);
+        }
+        let by_name = by_name.iter().map(|(edge, &count)| (edge, count));
+        report(Finding::Counts(&counted.into_values().chain(by_name).collect::<Vec<_>>()));
     }
 }

@@ -79,12 +79,8 @@ fn place(names: &Names, id: SiteId) -> Place {
     let Some((class, site)) = names.site(id) else { return Place::default() };
     let subject = match site.operation {
         Operation::Call(member) | Operation::SuperCall(member) | Operation::Field(member) => {
-            format!(
-                "{}.{}:{}",
-                class.text(member.owner),
-                class.text(member.name),
-                class.text(member.descriptor)
-            )
+            [class.text(member.owner), ".", class.text(member.name), ":", class.text(member.descriptor)]
+                .concat()
         }
         Operation::Allocate(name) => class.text(name).into(),
         _ => String::new(),

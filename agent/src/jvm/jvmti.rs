@@ -343,6 +343,12 @@ impl Jvmti {
         frames.iter().map(|frame| (Method(frame.method), frame.location)).collect()
     }
 
+    /// The method of one of the current thread's frames, counted from the top.
+    pub fn method_at(self, depth: i32) -> Option<Method> {
+        let mut method = ptr::null_mut();
+        query!(self, GetFrameLocation, ptr::null_mut(), depth, &mut method).map(|_| Method(method))
+    }
+
     pub fn source_file(self, class: Object) -> Option<String> {
         query!(self, GetSourceFileName, class.raw()).map(|name| self.take_name(name))
     }
