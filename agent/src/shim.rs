@@ -104,6 +104,7 @@ const CLASSES: [ShimClass; 8] = [
         bytes: compiled!("WiretapCalls"),
         natives: &[
             (c"setting", c"(Ljava/lang/String;)J", setting),
+            (c"numberOfCommon", c"(II)I", calls::number_of_common),
             (c"firstCall", c"(JII)V", calls::first_call),
         ],
     },
@@ -302,7 +303,7 @@ pub fn adapt(compiled: &[u8], release: u32) -> Result<Vec<u8>> {
     for (index, method) in file.methods.iter().enumerate() {
         match (method.name, file.code(method)?) {
             (b"headroom" | b"enter", Some(code)) => rewriter.reserve_locals(index, &code, HEADROOM_LOCALS)?,
-            (b"firstEntry" | b"returnedOnce", Some(code)) => {
+            (b"firstEntry" | b"returnedOnce" | b"called", Some(code)) => {
                 rewriter.reserve_locals(index, &code, TOO_MANY_LOCALS_FOR_C1)?
             }
             _ => {}

@@ -1,7 +1,6 @@
 //! Tables in native memory that are far larger than the part in use.
 #![allow(unsafe_code)]
 
-use std::alloc::{Layout, alloc_zeroed, handle_alloc_error};
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -11,15 +10,21 @@ use rustc_hash::FxHashMap;
 /// # Safety
 /// A `T` of all zeros is valid.
 pub unsafe fn zeroed<T>(count: usize) -> &'static [T] {
-    // One more, to start on a cache line. Asking for that alignment would make the allocator touch every page.
-    let layout = Layout::array::<T>(count + 64).expect("a small constant size");
-    // SAFETY: the layout is not empty, the memory is never freed, and the caller vouches for its contents.
+    // SAFETY: the caller's promise is the same.
+    unsafe { try_zeroed(count) }.expect("room for a table")
+}
+
+/// As [`zeroed`], or `None` if the process may have no more. The allocator would touch the pages of a small table.
+///
+/// # Safety
+/// A `T` of all zeros is valid.
+pub unsafe fn try_zeroed<T>(count: usize) -> Option<&'static [T]> {
+    let (access, flags) =
+        (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON | libc::MAP_NORESERVE);
+    // SAFETY: the mapping is new and never removed, a page is aligned for any `T`, and the caller vouches for zeros.
     unsafe {
-        let start = alloc_zeroed(layout);
-        if start.is_null() {
-            handle_alloc_error(layout);
-        }
-        std::slice::from_raw_parts(start.add(start.align_offset(64)).cast(), count)
+        let start = libc::mmap(std::ptr::null_mut(), count * size_of::<T>(), access, flags, -1, 0);
+        (start != libc::MAP_FAILED).then(|| std::slice::from_raw_parts(start.cast(), count))
     }
 }
 

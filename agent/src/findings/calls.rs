@@ -2,7 +2,8 @@
 //!
 //! Before each call, traced code puts the call's site into its thread's slot. A traced method counts the site that it
 //! finds there, and puts it back as it leaves, so untraced code that calls back again leads to the same site. The
-//! first time that a site leads to a method, the stack says how.
+//! first time that a site leads to a method, the stack says how. Each platform thread counts in a table of its own, and
+//! counts the pairs that have proved common in `common`.
 
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -10,6 +11,7 @@ use wiretap_history::{Names, Operation};
 use wiretap_recorders::rows::{Edge, Lookup, Via};
 use wiretap_recorders::{Finding, Frame, Route};
 
+use super::common::Common;
 use super::memory::{self, Counts, Pair, SLOTS, Slot};
 use super::{Place, method_name, place, report};
 use crate::agent;
@@ -34,6 +36,7 @@ struct State {
     edges: FxHashMap<Pair, (Box<Edge>, u64)>,
     /// The edges that owe nothing to the site in the slot, and those of unloaded classes.
     by_name: FxHashMap<Edge, u64>,
+    common: Common,
     lookups: FxHashSet<(u32, String)>,
 }
 
@@ -47,14 +50,21 @@ impl Calls {
         Calls { slots, tenants: Mutex::new(memory::tenants(slots)), state: Mutex::default() }
     }
 
+    pub fn shared_counters(&self) -> usize {
+        self.state.lock().common.shared_address()
+    }
+
     pub fn forget(&self, unloaded: &Unloaded) {
-        let State { threads, edges, by_name, lookups, .. } = &mut *self.state.lock();
+        let State { threads, edges, by_name, common, lookups } = &mut *self.state.lock();
         let is_over = |&(site, method): &Pair| {
             unloaded.has_method(method) || site.checked_sub(1).is_some_and(|site| unloaded.has_site(site))
         };
         let mut over: FxHashMap<Pair, _> = edges.extract_if(|pair, _| is_over(pair)).collect();
         for counts in threads.values() {
             counts.take_where(|pair, count| over.get_mut(&pair).map(|(_, sum)| *sum += count).is_some());
+        }
+        for (pair, count) in common.counts(is_over) {
+            over.entry(pair).and_modify(|(_, sum)| *sum += count);
         }
         for (edge, count) in over.into_values() {
             *by_name.entry(*edge).or_default() += count;
@@ -79,7 +89,8 @@ pub fn first_call(call: &NativeCall) -> i64 {
         }
         calls.state.lock().edges.entry(pair).or_insert((Box::new(edge), 0));
     }
-    let threads = &mut calls.state.lock().threads;
+    let State { threads, common, .. } = &mut *calls.state.lock();
+    common.equip(index, &calls.slots[index]);
     // Every thread has the id 0 while it is being attached.
     threads.entry(index).or_insert_with(|| Counts::new(index == 0)).add(&calls.slots[index], pair);
     0
@@ -126,6 +137,12 @@ fn edge_on_stack(env: Env, names: &Names, (site, method): Pair) -> (Edge, bool) 
     (edge, is_of_site)
 }
 
+/// `WiretapCalls.numberOfCommon`.
+pub fn number_of_common(call: &NativeCall) -> i64 {
+    let pair = (call.number(1) as u32, call.number(2) as u32);
+    calls().state.lock().common.add(pair).map_or(-1, |number| number as i64)
+}
+
 /// `Wiretap.lookedUp`.
 pub fn looked_up(call: &NativeCall) -> i64 {
     let (agent, site) = (agent(), call.number(2) as u32);
@@ -152,7 +169,10 @@ pub fn thread_started(env: Env, thread: Object) {
     let Some(index) = slot_of(env, thread) else { return };
     let id = agent().java().threads.id(env, thread);
     calls().tenants.lock().arrive(index);
-    let threads = &mut calls().state.lock().threads;
+    let State { threads, common, .. } = &mut *calls().state.lock();
+    if agent().plan.wanted.edges && !agent().java().threads.is_virtual(env, thread) {
+        common.equip(index, &calls().slots[index]);
+    }
     let is_taken = id != index as i64 && threads.contains_key(&index);
     threads.entry(index).or_insert_with(|| Counts::new(index == 0)).is_shared |= is_taken;
     if is_taken && agent().plan.wanted.edges {
@@ -166,12 +186,12 @@ pub fn thread_started(env: Env, thread: Object) {
 /// Takes over the counts of the current thread, which is ending.
 pub fn thread_ended(env: Env, thread: Object) {
     let Some(index) = slot_of(env, thread) else { return };
-    let State { threads, edges, .. } = &mut *calls().state.lock();
+    let State { threads, edges, common, .. } = &mut *calls().state.lock();
     if threads.get(&index).is_some_and(|counts| !counts.is_shared) {
         calls().slots[index].clear();
-        for (pair, count) in threads.remove(&index).iter().flat_map(Counts::iter) {
-            edges.entry(pair).and_modify(|(_, sum)| *sum += count);
-        }
+        let mut add = |pair, count| _ = edges.entry(pair).and_modify(|(_, sum)| *sum += count);
+        threads.remove(&index).iter().flat_map(Counts::iter).for_each(|(pair, count)| add(pair, count));
+        common.retire(index, add);
     }
     calls().tenants.lock().leave(index);
 }
@@ -179,10 +199,10 @@ pub fn thread_ended(env: Env, thread: Object) {
 /// Reports the counts, as the JVM exits.
 pub fn finish() {
     if agent().plan.wanted.edges {
-        let State { threads, edges, by_name, .. } = &*calls().state.lock();
+        let State { threads, edges, by_name, common, .. } = &*calls().state.lock();
         let mut counted: FxHashMap<_, _> =
             edges.iter().map(|(&pair, (edge, sum))| (pair, (&**edge, *sum))).collect();
-        for (pair, count) in threads.values().flat_map(Counts::iter) {
+        for (pair, count) in threads.values().flat_map(Counts::iter).chain(common.counts(|_| true)) {
             counted.entry(pair).and_modify(|(_, sum)| *sum += count);
         }
         let by_name = by_name.iter().map(|(edge, &count)| (edge, count));

@@ -4,7 +4,7 @@
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicI32, AtomicU64, AtomicUsize};
 
-use crate::sparse::{Tenants, zeroed};
+use crate::sparse::{Tenants, try_zeroed, zeroed};
 
 /// Threads whose ids differ by a multiple of this share a slot.
 pub const SLOTS: usize = 1 << 22;
@@ -16,7 +16,9 @@ pub struct Slot {
     /// The distance from `NO_TABLE`.
     table: AtomicUsize,
     table_mask: AtomicI32,
-    _padding: [u32; 11],
+    /// The distance from the shared `Counters`.
+    counters: AtomicUsize,
+    _padding: [u64; 4],
 }
 
 /// Two words, of which the first is 0 while the entry is free.
@@ -58,7 +60,7 @@ pub struct Counts {
 /// A call site plus 1, or 0, and the method that it led to.
 pub type Pair = (u32, u32);
 
-fn home((site, method): Pair) -> usize {
+pub fn home((site, method): Pair) -> usize {
     site.wrapping_add(method.wrapping_mul(0x9e37_79b1)) as usize
 }
 
@@ -106,7 +108,36 @@ fn counted(entry: &Entry) -> Option<(Pair, u64)> {
     Some(((key as u32, (key >> 32) as u32 - 1), count))
 }
 
+/// How many pairs can be common.
+pub const COMMON: usize = 1 << 16;
+
+/// One platform thread's count for each common pair, by the pair's number.
+pub struct Counters(&'static [AtomicU64]);
+
+impl Counters {
+    pub fn new() -> Option<Counters> {
+        // SAFETY: these are integers.
+        unsafe { try_zeroed(COMMON) }.map(Counters)
+    }
+
+    pub fn address(&self) -> usize {
+        self.0.as_ptr() as usize
+    }
+
+    pub fn get(&self, number: usize) -> u64 {
+        self.0[number].load(Relaxed)
+    }
+
+    pub fn reset(&self, number: usize) {
+        self.0[number].store(0, Relaxed);
+    }
+}
+
 impl Slot {
+    pub fn count_in(&self, own: &Counters, shared: &Counters) {
+        self.counters.store(own.address().wrapping_sub(shared.address()), Relaxed);
+    }
+
     fn aim(&self, entries: &[Entry]) {
         self.table.store((entries.as_ptr() as usize).wrapping_sub(NO_TABLE.as_ptr() as usize), Relaxed);
         self.table_mask.store(entries.len() as i32 - 1, Release);
@@ -116,6 +147,7 @@ impl Slot {
     pub fn clear(&self) {
         self.table_mask.store(0, Relaxed);
         self.table.store(0, Relaxed);
+        self.counters.store(0, Relaxed);
         self.sites.iter().for_each(|site| site.store(0, Relaxed));
     }
 }

@@ -4,6 +4,7 @@
 //! their cost in time is a look-up, and in space follows the program and not the length of its run.
 
 pub mod calls;
+mod common;
 pub mod facts;
 mod frames;
 mod memory;
@@ -48,6 +49,14 @@ impl Findings {
             "slots" => self.calls.as_ref()?.slots.as_ptr() as usize,
             "slot count" => memory::SLOTS,
             "no table" => memory::NO_TABLE.as_ptr() as usize,
+            "no counters" => self.calls.as_ref()?.shared_counters(),
+            "common count" => {
+                if agent().plan.wanted.edges {
+                    memory::COMMON
+                } else {
+                    1
+                }
+            }
             "known" => memory::KNOWN.as_ptr() as usize,
             _ => return None,
         })

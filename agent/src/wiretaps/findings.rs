@@ -51,31 +51,28 @@ impl MethodTap<'_, '_, '_, '_> {
     }
 
     pub fn added_locals(&self) -> u16 {
-        2 * u16::from(self.keeps_call_site()) + u16::from(self.keeps_allocation_site())
+        u16::from(self.keeps_call_site()) + u16::from(self.keeps_allocation_site())
     }
 
-    /// It holds the thread's slot, and the next one the call site.
-    fn slot_local(&self) -> u16 {
+    fn call_site_local(&self) -> u16 {
         self.code.max_locals
     }
 
     fn allocation_site_local(&self) -> u16 {
-        self.code.max_locals.saturating_add(2 * u16::from(self.keeps_call_site()))
+        self.code.max_locals.saturating_add(u16::from(self.keeps_call_site()))
     }
 
     pub fn findings_at_entry(&mut self) -> Result<Vec<u8>> {
         let (id, mut code) = (self.id(), Vec::new());
-        let (slot, allocation_site) = (self.slot_local(), self.allocation_site_local());
+        let (call_site, allocation_site) = (self.call_site_local(), self.allocation_site_local());
         let (keeps_call_site, keeps_allocation_site) = (self.keeps_call_site(), self.keeps_allocation_site());
         let (is_static, assembler) = (self.method.is_static(), &mut self.class.assembler);
-        if keeps_call_site {
-            assembler.begin(&[]).call(Probe::Slot)?;
-            assembler.ops(&[DUP]).local(ISTORE, slot).int(id).call(Probe::Called)?;
-            code.extend(assembler.local(ISTORE, slot.saturating_add(1)).code());
-        } else if self.wanted.edges {
-            assembler.begin(&[]).call(Probe::Slot)?;
-            assembler.int(id).call(Probe::Called)?;
-            code.extend(assembler.ops(&[POP]).code());
+        if self.wanted.edges {
+            assembler.begin(&[]).int(id).call(Probe::Called)?;
+            code.extend(
+                if keeps_call_site { assembler.local(ISTORE, call_site) } else { assembler.ops(&[POP]) }
+                    .code(),
+            );
         }
         if keeps_allocation_site {
             assembler.begin(&[]).call(Probe::TakeAllocationSite)?;
@@ -99,16 +96,9 @@ impl MethodTap<'_, '_, '_, '_> {
     }
 
     pub fn findings_at_exit(&mut self) -> Result<Vec<u8>> {
-        let local = self.slot_local();
+        let local = self.call_site_local();
         Ok(match self.keeps_call_site() {
-            true => self
-                .class
-                .assembler
-                .begin(&[])
-                .local(ILOAD, local)
-                .local(ILOAD, local.saturating_add(1))
-                .call(Probe::Calls)?
-                .to_vec(),
+            true => self.class.assembler.begin(&[]).local(ILOAD, local).call(Probe::Calls)?.to_vec(),
             false => Vec::new(),
         })
     }
@@ -133,10 +123,10 @@ impl MethodTap<'_, '_, '_, '_> {
         if !self.wanted.edges && !returns_object {
             return Ok(());
         }
-        let (site, local) = (self.call_site(instruction)?, self.slot_local());
+        let site = self.call_site(instruction)?;
         let assembler = &mut self.class.assembler;
         if self.wanted.edges {
-            around.before.extend(assembler.begin(&[]).local(ILOAD, local).int(site + 1).call(Probe::Calls)?);
+            around.before.extend(assembler.begin(&[]).int(site + 1).call(Probe::Calls)?);
             if (called.owner, called.name) == (b"java/lang/Class", b"forName") {
                 around.after.extend(assembler.begin(&[DUP]).int(site).call(Probe::LookedUp)?);
             }

@@ -121,21 +121,15 @@ public final class Wiretap {
     if (object != null) WiretapFacts.returned(object, site);
   }
 
-  @ForceInline @Hidden
-  public static int slot() {
-    return WiretapCalls.slot();
+  /** Counts a call, and returns its site. As with {@link #firstEntry(int)}, only C2 inlines this. */
+  @Hidden
+  public static int called(int method) {
+    return WiretapCalls.count(method);
   }
 
-  /** Counts a call, and returns its site. Inlined, it would cost C2 more time than it saves. */
-  @DontInline @Hidden
-  public static int called(int slot, int method) {
-    return WiretapCalls.count(WiretapCalls.SLOTS + slot, method);
-  }
-
-  /** There is one of these at each call, so it spares the compilers a level of inlining. */
   @ForceInline @Hidden
-  public static void calls(int slot, int site) {
-    WiretapCalls.U.putInt(null, WiretapCalls.SLOTS + slot, site);
+  public static void calls(int site) {
+    WiretapCalls.setCallSite(site);
   }
 
   @ForceInline @Hidden
