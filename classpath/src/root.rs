@@ -93,8 +93,13 @@ fn files_under(top: &Path) -> io::Result<Vec<String>> {
         }
         for entry in fs::read_dir(top.join(&folder))? {
             let entry = entry?;
-            let name = format!("{folder}{}", entry.file_name().to_string_lossy());
-            if entry.path().is_dir() { folders.push(name + "/") } else { files.push(name) }
+            let own_name = entry.file_name().to_string_lossy().into_owned();
+            if !entry.path().is_dir() {
+                files.push(format!("{folder}{own_name}"));
+            } else if !own_name.contains('.') {
+                // No package has a dot in its name, and a home folder has many folders that do.
+                folders.push(format!("{folder}{own_name}/"));
+            }
         }
     }
     Ok(files)

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 use wiretap_classpath::{Class, Method, Origin};
+use wiretap_findings::frames;
 use wiretap_history::{Names, ObjectId, Position, SiteId, ThreadId};
 
-use super::places::{frame, is_shown};
+use super::places::is_shown;
 use super::thread::{Owner, Thread};
 use super::wrappers::Wrappers;
 use crate::report::LONGEST_CHAIN;
@@ -263,9 +264,12 @@ impl<'a> Ledger<'a> {
         method: Option<&str>,
         chain: &[SiteId],
     ) -> Violation {
-        let chain = chain.iter().filter_map(|&site| frame(self.names, site)).collect();
+        let chain = chain.iter().filter_map(|&site| frames::of_site(site, self.names)).collect();
         let violation = Violation::new(tracked.class.to_string(), (tracked.protocol, state), method, chain);
-        Violation { allocation: tracked.made_at.and_then(|site| frame(self.names, site)), ..violation }
+        Violation {
+            allocation: tracked.made_at.and_then(|site| frames::of_site(site, self.names)),
+            ..violation
+        }
     }
 
     fn duty(&mut self, site: Option<SiteId>, now: Moment) -> Box<Duty> {

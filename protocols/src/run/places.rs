@@ -7,7 +7,6 @@ use wiretap_bytecode::MemberRef;
 use wiretap_bytecode::access::{ABSTRACT, ENUM};
 use wiretap_bytecode::descriptor::Signature;
 use wiretap_classpath::{Class, Method};
-use wiretap_findings::Frame;
 use wiretap_history::{MethodId, Names, Operation, SiteId};
 
 use crate::catalogue::is_forwarder;
@@ -171,17 +170,6 @@ impl<'a> Places<'a> {
         let faults = names.filter_map(|name| self.catalogue.classes().load(name).err());
         faults.map(|fault| Unchecked { at: None, reason: fault.to_string() }).collect()
     }
-}
-
-pub fn frame(names: &Names, site: SiteId) -> Option<Frame> {
-    let (class, site) = names.site(site)?;
-    let method = class.methods.get(usize::from(site.method))?;
-    Some(Frame::new(
-        class.name(),
-        class.text(method.name),
-        Some(class.text(class.source_file)),
-        Some(site.line.into()),
-    ))
 }
 
 /// Whether call chains show a site. If not, its caller is blamed.

@@ -86,7 +86,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 
 fn check(arguments: &Arguments) -> Result<Status> {
     let sources = arguments.sources.open()?;
-    let history = arguments.history.as_deref().map(History::open).transpose()?;
+    let history = arguments.history.as_deref().map(crate::source::open).transpose()?;
     let catalogue = arguments.classes.open(history.as_ref())?;
     let mut report = match &history {
         Some(history) => check_run(&catalogue, history, arguments.expander, arguments.allow_unfinished)?,
