@@ -2,6 +2,7 @@
 
 use std::iter::{once, repeat_n};
 
+use super::Splice;
 use super::constants::NewConstants;
 use super::layout::Layout;
 use super::relocation::Relocation;
@@ -22,10 +23,12 @@ pub(super) struct FrameWriter<'w, R> {
     added: Option<AddedLocals>,
 }
 
-/// `int` locals that every frame gets after the method's own.
+/// The locals that every frame gets: `int`s after the method's own, and perhaps the receiver.
 struct AddedLocals {
     first: u16,
     count: u16,
+    /// The constant for `Object`, if local 0 must stay usable where a frame has dropped it, as those of dead code do.
+    receiver: Option<u16>,
     /// The method's own locals at the latest frame, as tags and operands.
     declared: Vec<(u8, Option<u16>)>,
     /// Whether a frame has listed the added ones. Those that follow can then say that nothing has changed.
@@ -43,16 +46,14 @@ impl AddedLocals {
             Locals::Full(items) => self.declared = items.iter().collect(),
         }
         self.are_listed = true;
-        let slots =
-            self.declared.iter().map(|(tag, _)| 1 + usize::from(matches!(*tag, item::LONG | item::DOUBLE)));
+        let mut own = self.declared.clone();
+        if self.receiver.is_some() && matches!(own.first(), None | Some((item::TOP, _))) {
+            own.splice(..own.len().min(1), [(item::OBJECT, self.receiver)]);
+        }
+        let slots = own.iter().map(|(tag, _)| 1 + usize::from(matches!(*tag, item::LONG | item::DOUBLE)));
         let unused = repeat_n((item::TOP, None), usize::from(self.first).saturating_sub(slots.sum()));
-        let all: Vec<_> = self
-            .declared
-            .iter()
-            .copied()
-            .chain(unused)
-            .chain(repeat_n((item::INTEGER, None), self.count.into()))
-            .collect();
+        let all: Vec<_> =
+            own.into_iter().chain(unused).chain(repeat_n((item::INTEGER, None), self.count.into())).collect();
         let bytes = all
             .iter()
             .flat_map(|&(tag, operand)| once(tag).chain(operand.into_iter().flat_map(u16::to_be_bytes)));
@@ -67,19 +68,22 @@ impl<'w, R: Relocation> FrameWriter<'w, R> {
         Self { out, relocation, count_at, count: 0, base: 0, added: None }
     }
 
-    /// Gives every frame from here on `count` more locals, from the slot `first`.
+    /// Gives every frame from here on the locals that the spliced code uses. New ones start at the slot `first`.
     pub fn add_locals<'a>(
         &mut self,
         class: &ClassFile<'a>,
         method: &Member<'a>,
         first: u16,
-        count: u16,
+        splice: &Splice,
         constants: &mut NewConstants,
     ) -> Result<()> {
+        let receiver =
+            splice.on_throw_reads_this.then(|| constants.class(b"java/lang/Object")).transpose()?;
         let mut bytes = Vec::new();
         let declared =
             encode(&Types::at_entry(class, method)?.declared, constants, &mut bytes)?.iter().collect();
-        self.added = Some(AddedLocals { first, count, declared, are_listed: false });
+        self.added =
+            Some(AddedLocals { first, count: splice.added_locals, receiver, declared, are_listed: false });
         Ok(())
     }
 

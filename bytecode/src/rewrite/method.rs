@@ -85,8 +85,8 @@ impl Method<'_, '_> {
                     constants.class(b"java/lang/Class")?,
                 )?;
             }
-            if splice.added_locals > 0 {
-                frames.add_locals(class, member, code.max_locals, splice.added_locals, constants)?;
+            if splice.added_locals > 0 || splice.on_throw_reads_this {
+                frames.add_locals(class, member, code.max_locals, splice, constants)?;
             }
             if (0..instructions.len()).any(|index| layout.is_inverted(index)) {
                 frames.copy_and_infer(class, member, code, constants)?;

@@ -1,5 +1,7 @@
+import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -32,11 +34,28 @@ public class Linker {
         for (String name : names) {
             try {
                 // Reflection links a class without initialising it.
-                Class.forName(name, false, Linker.class.getClassLoader()).getFields();
+                load(name).getFields();
             } catch (ClassNotFoundException | LinkageError | SecurityException failure) {
                 System.out.println(name + " " + failure.getClass().getSimpleName());
             }
         }
+    }
+
+    /** Jython's jar has its modules' classes in a folder that is no part of their names. */
+    static Class<?> load(String name) throws ClassNotFoundException {
+        if (!name.startsWith("Lib.")) return Class.forName(name, false, Linker.class.getClassLoader());
+        return new ClassLoader() {
+            Class<?> define() throws ClassNotFoundException {
+                ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+                try (InputStream in = getResourceAsStream(name.replace('.', '/') + ".class")) {
+                    byte[] piece = new byte[1 << 16];
+                    for (int length; (length = in.read(piece)) > 0; ) bytes.write(piece, 0, length);
+                } catch (IOException unreadable) {
+                    throw new ClassNotFoundException(name, unreadable);
+                }
+                return defineClass(null, bytes.toByteArray(), 0, bytes.size());
+            }
+        }.define();
     }
 
     static void listJdk() throws IOException {

@@ -32,7 +32,11 @@ pub fn trials() -> Result<Vec<Trial>> {
         trials.push(full_trial("verifier::image", jdk, || image(jdk)));
         trials.push(full_trial("verifier::workloads", jdk, || workloads(jdk)));
     }
-    let sample = || jars(Jdk::primary(), ["/usr/share/java/junit4.jar".into()].into());
+    // Groovy's compiler leaves dead code in synchronized methods, with frames that lack `this`.
+    let sample = || {
+        let both = ["junit4", "groovy-all"].map(|name| format!("/usr/share/java/{name}.jar").into());
+        jars(Jdk::primary(), both.into(), &["org.junit.", "org.codehaus.groovy.tools.shell.util."])
+    };
     trials.push(suite::trial("verifier::sample".into(), Jdk::primary(), 8, sample));
     Ok(trials)
 }
@@ -52,14 +56,15 @@ fn workloads(jdk: &Jdk) -> Result<()> {
     for workload in Workload::all(Size::Tiny)?.iter().filter(|workload| workload.min_jdk() <= jdk.release) {
         all.extend(workload.program(Jdk::primary())?.class_path.into_iter().filter(|entry| entry.is_file()));
     }
-    jars(jdk, all)
+    jars(jdk, all, &[""])
 }
 
-fn jars(jdk: &Jdk, jars: BTreeSet<PathBuf>) -> Result<()> {
+fn jars(jdk: &Jdk, jars: BTreeSet<PathBuf>, packages: &[&str]) -> Result<()> {
     let (sandbox, mut linker) = (Sandbox::with(jdk, Product::current()?, Size::Large)?, program("Linker")?);
     let listed = sandbox.java(None, &linker.with_arguments(&["jars"])).args(&jars).succeed()?.stdout;
     linker.class_path.extend(jars);
-    link(&sandbox, linker, &listed.lines().collect::<Vec<_>>(), &PLANS.map(String::from))
+    let names = listed.lines().filter(|name| packages.iter().any(|package| name.starts_with(package)));
+    link(&sandbox, linker, &names.collect::<Vec<_>>(), &PLANS.map(String::from))
 }
 
 /// Requires that just the same classes fail under each plan as without the agent, a spoiled one among them.
@@ -94,8 +99,10 @@ fn link(sandbox: &Sandbox, linker: Program, names: &[&str], plans: &[String]) ->
         run(sandbox.traced(plan, &linker))?.require_same_as(&plain)?;
         if plan != INSIDE_THE_JDK {
             let traced: HashSet<_> = sandbox.lines("_wiretap/classes.txt")?.into_iter().collect();
-            let untraced: Vec<_> =
-                linked.iter().filter(|name| !traced.contains(&name.replace('.', "/"))).collect();
+            let untraced: Vec<_> = linked
+                .iter()
+                .filter(|name| !traced.contains(&name.trim_start_matches("Lib.").replace('.', "/")))
+                .collect();
             ensure!(untraced.len() * 50 < linked.len(), "not traced under {plan}: {untraced:?}");
             let skipped = sandbox.lines("_wiretap/skipped.txt")?.len();
             eprintln!("{} are not traced, and skipped.txt has {skipped} lines, under {plan}", untraced.len());
