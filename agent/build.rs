@@ -3,10 +3,14 @@
 #[path = "../java-shim/javac.rs"]
 mod javac;
 
-use std::fs;
 use std::path::Path;
+use std::{env, fs};
 
 fn main() {
+    // With the unwinder linked in, the library needs no other than the C library.
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("linux-gnu")) {
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+    }
     let sources = Path::new("../java-shim/src");
     let list = |package| fs::read_dir(sources.join(package)).expect("the shim's sources");
     let shim = ["java/lang", "java/lang/ref"].into_iter().flat_map(list);

@@ -41,7 +41,7 @@ fn build_agent(workspace: &Path, folder: &Path) -> PathBuf {
     let variable = |name| env::var(name).expect("Cargo sets this for build scripts");
     let (target, profile) = (variable("TARGET"), variable("PROFILE"));
     let status = Command::new(variable("CARGO"))
-        .args(["build", "--locked", "--package", "wiretap-agent", "--target", &target])
+        .args(["build", "--locked", "--package", "libwiretap", "--target", &target])
         .args((profile == "release").then_some("--release"))
         .envs([("CARGO_TARGET_DIR", folder), ("CARGO_BUILD_BUILD_DIR", folder)])
         .current_dir(workspace)

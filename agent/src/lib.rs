@@ -1,4 +1,4 @@
-//! The JVMTI agent, `libwiretap.so`. `docs/architecture.md` follows an event through it.
+//! The JVMTI agent, which [`library!`] makes into a library. `docs/architecture.md` follows an event through it.
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux serves inputs"))]
 
 mod build_tools;
@@ -27,7 +27,11 @@ use std::fmt::Display;
 use std::io::Write;
 use std::sync::OnceLock;
 
+pub use {wiretap_history as history, wiretap_recorders as recorders};
+
 use crate::jvm::{HotSpot, Jvmti, Vm};
+#[doc(hidden)]
+pub use crate::jvm::{is_library_name, on_load};
 
 /// The exit status for a failure of Wiretap's own.
 const FAILED: i32 = 125;

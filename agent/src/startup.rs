@@ -10,6 +10,7 @@ use wiretap_history::{
     Header, History, InputScope, Kind, Kinds, Launch, OPTION_VARIABLES, PointScope, Threads, is_agent_flag,
     option_words,
 };
+use wiretap_recorders::Registration;
 
 use crate::classes::Selection;
 use crate::findings::Findings;
@@ -25,20 +26,20 @@ use crate::{
 const JVM_VARIABLES: [&str; 8] =
     ["CLASSPATH", "LD_LIBRARY_PATH", "LD_PRELOAD", "LANG", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "TZ"];
 
-pub fn load(vm: Vm, options: &[u8]) {
-    if let Err(error) = platform::despite_file_size_limit(|| try_load(vm, options)) {
+pub fn load(vm: Vm, options: &[u8], added: &'static [Registration]) {
+    if let Err(error) = platform::despite_file_size_limit(|| try_load(vm, options, added)) {
         stop(FAILED, format!("{error:#}"));
     }
 }
 
-fn try_load(vm: Vm, options: &[u8]) -> Result<()> {
+fn try_load(vm: Vm, options: &[u8], added: &'static [Registration]) -> Result<()> {
     if let Some(loaded) = AGENT.get() {
         // The recording's own flag may sit in an argument file, where a replay cannot remove it.
         ensure!(loaded.serial.as_ref().is_some_and(|serial| serial.is_replay()), "the agent is named twice");
         return Ok(());
     }
     let jvmti = vm.new_jvmti()?;
-    let options = Options::parse(options, &own_properties(jvmti))?;
+    let options = Options::knowing(added).with(options, &own_properties(jvmti))?;
     if options.classes.is_verbose {
         for name in jvmti.property_names() {
             tell(format!(

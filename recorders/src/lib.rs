@@ -91,15 +91,18 @@ pub struct Registration {
     pub create: fn(&Outputs) -> io::Result<Box<dyn Recorder>>,
 }
 
-/// Every recorder that users can name.
+impl Registration {
+    /// A recorder that writes files of its own.
+    pub const fn new(name: &'static str, create: fn(&Outputs) -> io::Result<Box<dyn Recorder>>) -> Self {
+        Self { name, writes_history: false, create }
+    }
+}
+
+/// The recorders that every agent has.
 pub const RECORDERS: &[Registration] = &[
-    Registration { name: "ReachableMethods", writes_history: false, create: reachable_methods::create },
-    Registration {
-        name: "ReachableMethodsAnalyzer",
-        writes_history: false,
-        create: reachable_methods::create_analyzer,
-    },
-    Registration { name: "CallGraph", writes_history: false, create: call_graph::create },
-    Registration { name: "PointsTo", writes_history: false, create: points_to::create },
+    Registration::new("ReachableMethods", reachable_methods::create),
+    Registration::new("ReachableMethodsAnalyzer", reachable_methods::create_analyzer),
+    Registration::new("CallGraph", call_graph::create),
+    Registration::new("PointsTo", points_to::create),
     Registration { name: "BinaryHistoryLogger", writes_history: true, create: binary_history_logger::create },
 ];

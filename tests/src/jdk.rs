@@ -13,8 +13,14 @@ use crate::Run;
 const PRIMARY_RELEASE: u32 = 17;
 
 /// These would slip options, classes or libraries into a JVM. Cargo sets the last for its tests.
-const JVM_VARIABLES: [&str; 5] =
-    ["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS", "CLASSPATH", "LD_LIBRARY_PATH"];
+const JVM_VARIABLES: [&str; 6] = [
+    "WIRETAP_AGENT",
+    "JAVA_TOOL_OPTIONS",
+    "_JAVA_OPTIONS",
+    "JDK_JAVA_OPTIONS",
+    "CLASSPATH",
+    "LD_LIBRARY_PATH",
+];
 
 /// An installed JDK. It displays as `jdk17`.
 #[derive(Debug, Hash, PartialEq, Eq)]

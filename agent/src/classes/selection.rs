@@ -53,7 +53,7 @@ mod tests {
     use crate::options::Options;
 
     fn selection(options: &str) -> Selection {
-        Selection::new(&Options::parse(options.as_bytes(), &[]).unwrap().classes)
+        Selection::new(&Options::knowing(&[]).with(options.as_bytes(), &[]).unwrap().classes)
     }
 
     #[test]

@@ -3,8 +3,9 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use jvmti_bindings::sys::jni::{JNIEnv, JavaVM, jmethodID, jobject};
+use jvmti_bindings::sys::jni::{JNIEnv, jmethodID, jobject};
 use jvmti_bindings::sys::jvmti::{jvmtiEnv, jvmtiEventCallbacks};
+use wiretap_recorders::Registration;
 
 use super::{Env, Jvmti, Method, Object, Vm, natives};
 use crate::{classes, hooks, lifecycle, replay, shim, startup, threads, tuning};
@@ -18,16 +19,49 @@ pub fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
     result
 }
 
-/// Called by the JVM for `-agentpath`, before any class is loaded.
+/// Makes the calling `cdylib` an agent, which has these [`Registration`]s beside the recorders that ship with it.
+///
+/// The crate's name must contain `wiretap`, by which a replay knows the flag that loaded it.
+#[macro_export]
+macro_rules! library {
+    ($($recorder:expr),* $(,)?) => {
+        const _: () = {
+            use std::ffi::{c_char, c_void};
+
+            assert!($crate::is_library_name(env!("CARGO_CRATE_NAME")), "the library's name must contain `wiretap`");
+            static ADDED: &[$crate::recorders::Registration] = &[$($recorder),*];
+
+            #[allow(unsafe_code)]
+            #[unsafe(no_mangle)]
+            unsafe extern "system" fn Agent_OnLoad(vm: *mut c_void, options: *const c_char, _: *mut c_void) -> i32 {
+                // SAFETY: only the JVM calls this.
+                unsafe { $crate::on_load(vm, options, ADDED) }
+            }
+        };
+    };
+}
+
+/// `name.contains("wiretap")`, for a constant.
+pub const fn is_library_name(name: &str) -> bool {
+    let mut rest = name.as_bytes();
+    while let [_, later @ ..] = rest {
+        if matches!(rest, [b'w', b'i', b'r', b'e', b't', b'a', b'p', ..]) {
+            return true;
+        }
+        rest = later;
+    }
+    false
+}
+
+/// What the JVM calls for `-agentpath`, before any class is loaded.
 ///
 /// # Safety
-/// The arguments are the JVM's.
-#[unsafe(no_mangle)]
-pub unsafe extern "system" fn Agent_OnLoad(vm: *mut JavaVM, options: *const c_char, _: *mut c_void) -> i32 {
+/// The first two arguments are those of `Agent_OnLoad`.
+pub unsafe fn on_load(vm: *mut c_void, options: *const c_char, added: &'static [Registration]) -> i32 {
     // SAFETY: JVMTI passes the JVM, and null or a C string.
     let (vm, options) =
-        unsafe { (Vm::from_raw(vm), if options.is_null() { c"" } else { CStr::from_ptr(options) }) };
-    guarded(|| startup::load(vm, options.to_bytes())).map_or(-1, |()| 0)
+        unsafe { (Vm::from_raw(vm.cast()), if options.is_null() { c"" } else { CStr::from_ptr(options) }) };
+    guarded(|| startup::load(vm, options.to_bytes(), added)).map_or(-1, |()| 0)
 }
 
 /// The shim's `link` method, which the JVM finds by this name.

@@ -11,7 +11,7 @@ mod natives;
 mod reflection;
 mod weak;
 
-pub use entry_points::guarded;
+pub use entry_points::{guarded, is_library_name, on_load};
 pub use hotspot::HotSpot;
 pub use jni::{Argument, Env, Field, Global, Method, Object, StaticField, StaticMethod};
 pub use jvmti::{Capabilities, Jvmti, Notification, Vm};

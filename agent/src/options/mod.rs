@@ -21,6 +21,7 @@ const KEYS: &str = "recorder, outfolder, threads, seed, points, deadlock, inputs
 
 #[derive(Default)]
 pub struct Options {
+    added: &'static [Registration],
     pub recorders: Vec<&'static Registration>,
     pub outfolder: Option<PathBuf>,
     threads: Option<Threads>,
@@ -66,8 +67,13 @@ pub struct ClassOptions {
 }
 
 impl Options {
+    /// The defaults, in a library that has these recorders beside the usual ones.
+    pub fn knowing(added: &'static [Registration]) -> Options {
+        Options { added, ..Options::default() }
+    }
+
     /// `properties` are the `wiretap.` system properties, without that prefix. The flag's own text wins over them.
-    pub fn parse(text: &[u8], properties: &[(String, Vec<u8>)]) -> Result<Options> {
+    pub fn with(mut self, text: &[u8], properties: &[(String, Vec<u8>)]) -> Result<Options> {
         let mut settings = Vec::new();
         for item in split(text).into_iter().filter(|item| !item.trim_ascii().is_empty()) {
             let (key, value) = item
@@ -81,13 +87,12 @@ impl Options {
         // In a replay the properties are the recording's, kept because the program can see them.
         let properties = if settings.iter().any(|(key, _)| key == "replay") { &[] } else { properties };
 
-        let mut options = Options::default();
         for (key, value) in properties.iter().chain(&settings) {
-            options.set(&key.to_ascii_lowercase(), value)?;
+            self.set(&key.to_ascii_lowercase(), value)?;
         }
-        options.check()?;
-        options.for_recorders.omits_facts |= options.rival_of_facts().is_some();
-        Ok(options)
+        self.check()?;
+        self.for_recorders.omits_facts |= self.rival_of_facts().is_some();
+        Ok(self)
     }
 
     fn set(&mut self, key: &str, value: &[u8]) -> Result<()> {
@@ -101,13 +106,14 @@ impl Options {
         // The original agent takes any other word for false.
         let is_true = text.eq_ignore_ascii_case("true");
         let (classes, settings) = (&mut self.classes, &mut self.for_recorders);
+        let known = || RECORDERS.iter().chain(self.added);
         match key {
             "recorder" => {
                 self.recorders.clear();
                 for name in items() {
                     let recorder =
-                        choose("recorder", name, RECORDERS.iter().map(|recorder| (recorder.name, recorder)))?;
-                    if self.recorders.iter().all(|known| known.name != recorder.name) {
+                        choose("recorder", name, known().map(|recorder| (recorder.name, recorder)))?;
+                    if self.recorders.iter().all(|named| named.name != recorder.name) {
                         self.recorders.push(recorder);
                     }
                 }
@@ -186,7 +192,7 @@ impl Options {
                         format!("the seed '{text}' is not a number from 0 to {}", u64::MAX)
                     })?)
             }
-            _ if RECORDERS.iter().any(|recorder| recorder.name.eq_ignore_ascii_case(key)) => {
+            _ if known().any(|recorder| recorder.name.eq_ignore_ascii_case(key)) => {
                 bail!("unknown option '{key}'; name recorders as recorder=A+B. The valid options are {KEYS}")
             }
             _ => bail!("unknown option '{key}'; the valid ones are {KEYS}"),
@@ -321,7 +327,7 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> Result<Options> {
-        Options::parse(text.as_bytes(), &[])
+        Options::knowing(&[]).with(text.as_bytes(), &[])
     }
 
     fn names(options: &Options) -> Vec<&str> {
@@ -351,9 +357,9 @@ mod tests {
     fn the_flag_wins_over_properties_and_a_replay_ignores_them() {
         let properties =
             [("recorder".into(), b"PointsTo,ReachableMethods".to_vec()), ("outfolder".into(), b"a".to_vec())];
-        let options = Options::parse(b"outfolder=b", &properties).unwrap();
+        let options = Options::knowing(&[]).with(b"outfolder=b", &properties).unwrap();
         assert_eq!((names(&options).len(), options.outfolder), (2, Some("b".into())));
-        assert!(Options::parse(b"replay=h", &properties).unwrap().recorders.is_empty());
+        assert!(Options::knowing(&[]).with(b"replay=h", &properties).unwrap().recorders.is_empty());
     }
 
     #[test]
@@ -384,7 +390,7 @@ mod tests {
 
         #[test]
         fn no_text_panics(text in proptest::collection::vec(prop_oneof![any::<u8>(), Just(b','), Just(b'='), Just(b'\\')], 0..24)) {
-            if let Err(error) = Options::parse(&text, &[]) {
+            if let Err(error) = Options::knowing(&[]).with(&text, &[]) {
                 prop_assert!(!error.to_string().is_empty());
             }
         }

@@ -13,7 +13,7 @@ use wiretap_fuzz::fuzz_target;
 fuzz_target!(|bytes: &[u8]| {
     let (key, value) = bytes.split_at(bytes.iter().position(|&byte| byte == b'=').unwrap_or(0));
     let property = (String::from_utf8_lossy(key).into(), value.get(1..).unwrap_or_default().to_vec());
-    for parsed in [Options::parse(bytes, &[]), Options::parse(b"", &[property])] {
+    for parsed in [Options::knowing(&[]).with(bytes, &[]), Options::knowing(&[]).with(b"", &[property])] {
         match parsed {
             Ok(options) => _ = options.classes.ignored.map(|prefixes| prefixes.cover(bytes)),
             Err(error) => assert!(!error.to_string().is_empty()),

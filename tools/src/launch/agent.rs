@@ -12,8 +12,17 @@ use super::embedded;
 const LIBRARY_PATH: &str = if cfg!(target_os = "macos") { "DYLD_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" };
 const SYSTEM_FOLDERS: [&str; 2] = ["/usr/local/lib", "/usr/lib"];
 
-/// The absolute path of the agent: the one that this executable carries, or else one beside it or on the library path.
+/// Names another agent, such as one with recorders of the user's own.
+const CHOSEN_AGENT: &str = "WIRETAP_AGENT";
+
+/// The absolute path of the agent: the chosen one, the one that this executable carries, or else one beside it or on the
+/// library path.
 pub fn find_library() -> Result<PathBuf> {
+    if let Some(chosen) = env::var_os(CHOSEN_AGENT).filter(|chosen| !chosen.is_empty()) {
+        let chosen = path::absolute(chosen)?;
+        ensure!(chosen.is_file(), "{CHOSEN_AGENT} names {}, which is not a file", chosen.display());
+        return Ok(chosen);
+    }
     let name = format!("{}wiretap{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
     if !embedded::LIBRARY.is_empty() {
         return embedded::unpack(&name);
