@@ -7,7 +7,7 @@ use std::process::Command;
 use std::{env, fs};
 
 /// What the agent is built from.
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 10] = [
     "Cargo.lock",
     "Cargo.toml",
     "agent",
@@ -17,6 +17,7 @@ const SOURCES: [&str; 9] = [
     "history",
     "java-shim",
     "recorders",
+    "text",
 ];
 
 fn main() {
