@@ -79,6 +79,8 @@ const POINTS_PER_SWITCH: u64 = 100_000;
 
 /// How many points a fork or a wake-up is worth as a chance to switch.
 const POINTS_PER_SIGNAL: u64 = 64;
+/// The same for a yield. If each gave a busy rival a whole slice, a thread that yields often would starve.
+const POINTS_PER_YIELD: u64 = 4096;
 
 /// The policy of a plain recording.
 ///
@@ -104,8 +106,11 @@ impl GrowingSlices {
 
 impl Policy for GrowingSlices {
     fn choose(&mut self, choice: &Choice) -> Option<ThreadId> {
-        let gives_way = choice.cause != Cause::Signalled
-            || self.random.u64(..self.bound) < POINTS_PER_SIGNAL && self.random.bool();
+        let gives_way = match choice.cause {
+            Cause::Signalled => self.random.u64(..self.bound) < POINTS_PER_SIGNAL && self.random.bool(),
+            Cause::Yielded => self.random.u64(..self.bound) < POINTS_PER_YIELD,
+            Cause::SliceEnded | Cause::Blocked => true,
+        };
         gives_way.then(|| self.random.choice(choice.ready).copied())?
     }
 

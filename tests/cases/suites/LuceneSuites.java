@@ -9,7 +9,6 @@
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.lucene.store.*;
-import org.junit.Ignore;
 import org.junit.runner.JUnitCore;
 import org.junit.runner.Result;
 
@@ -19,11 +18,6 @@ public class LuceneSuites {
         protected Directory getDirectory(Path path) throws IOException {
             return new NIOFSDirectory(path);
         }
-
-        /** Its writer yields thousands of times to a reader that never stops, which a serial run takes minutes over. */
-        @Override
-        @Ignore
-        public void testThreadSafetyInListAll() {}
     }
 
     public static void main(String[] args) {
