@@ -6,23 +6,25 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use parking_lot::Mutex;
 use wiretap_history::{Kind, Note, ThreadId};
 
-use crate::agent;
 use crate::findings::calls;
 use crate::jvm::{Argument, Env, Field, Global, NativeCall, Object, WeakTable};
 use crate::replay::steering::Numbering;
+use crate::{Java, agent};
 
 /// The fields of `java.lang.Thread`. Its methods may be the program's own code, so the agent calls none.
 pub struct Fields {
     pub class: Global,
     virtual_class: Option<Global>,
     id: Field<i64>,
-    /// Only a serial run asks for these, which other JVMs may lack.
+    /// Other JVMs may lack these, and only a serial run needs them.
     state: Option<StateFields>,
 }
 
 struct StateFields {
     native_thread: Field<i64>,
     blocker: Field<Global>,
+    /// From JDK 19, where JVMTI is slow to tell a virtual thread's.
+    name: Option<Field<Global>>,
     /// From JDK 19, the object that has the status.
     holder: Option<Field<Global>>,
     status: Field<i32>,
@@ -51,6 +53,7 @@ impl StateFields {
         Some(StateFields {
             native_thread: env.field(class, c"eetop", c"J")?,
             blocker: env.field(class, c"parkBlocker", c"Ljava/lang/Object;")?,
+            name: has_holder.then(|| env.field(class, c"name", c"Ljava/lang/String;")).flatten(),
             holder: has_holder
                 .then(|| env.field(class, c"holder", c"Ljava/lang/Thread$FieldHolder;"))
                 .flatten(),
@@ -123,6 +126,14 @@ impl Fields {
         self.state().blocker.get(env, thread)
     }
 
+    fn name(&self, env: Env, thread: Object) -> String {
+        let name = match self.state.as_ref().and_then(|state| state.name.as_ref()) {
+            Some(field) => env.frame(|env| Some(env.string(field.get(env, thread)?))),
+            None => agent().jvmti.thread_info(env, thread).map(|(name, _)| name),
+        };
+        name.unwrap_or_default()
+    }
+
     pub fn id_offset(&self) -> usize {
         self.id.offset()
     }
@@ -171,7 +182,7 @@ impl Numbers {
     pub fn assign(&self, env: Env, thread: Object) -> ThreadId {
         self.get(env, thread).unwrap_or_else(|| {
             let (agent, id) = (agent(), agent().java().threads.id(env, thread));
-            let name = agent.jvmti.thread_info(env, thread).unwrap_or_default().0;
+            let name = agent.java().threads.name(env, thread);
             let mut numbered = self.0.lock();
             numbered.by_java_id.get(&id).copied().unwrap_or_else(|| {
                 let number = numbered.add(name);
@@ -279,7 +290,13 @@ pub fn ended(env: Env, thread: Object) {
     // The JVM also says this of the thread that makes it exit, which may be in the middle of anything.
     let is_halting =
         || agent.jvmti.stack(None, 1).iter().any(|&top| agent.jvmti.method_name(top).0 == "halt0");
-    let Some(java) = agent.java.get().filter(|_| !is_halting()) else { return };
+    // On JDK 21, asking JVMTI about a virtual thread holds up every carrier.
+    let is_parallel_virtual = |java: &&Java| agent.serial.is_none() && java.threads.is_virtual(env, thread);
+    let Some(java) =
+        agent.java.get().filter(|java| env.despite_exception(|| is_parallel_virtual(java)) || !is_halting())
+    else {
+        return;
+    };
     env.despite_exception(|| calls::thread_ended(env, thread));
     env.despite_exception(|| match (&agent.serial, &agent.lanes) {
         (Some(serial), _) => serial.scheduler.end(env, thread, || java.shim.emit(env, Kind::End)),

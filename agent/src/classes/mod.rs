@@ -37,7 +37,7 @@ pub fn survey_loaded(env: Env) -> Vec<Global> {
     let mut to_retransform = Vec::new();
     for loaded in jvmti.loaded_classes(env) {
         if let Some(serial) = &agent.serial {
-            env.frame(|env| serial.hashes.settle_class(env, loaded));
+            env.frame(|env| serial.hashes.settle_class(env, loaded, false));
         }
         env.frame(|env| {
             let loader = jvmti.loader_of(env, loaded);

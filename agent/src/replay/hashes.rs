@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use wiretap_history::ThreadId;
 
-use super::{Ordinal, SCHEDULED, is_observed, points, serial};
+use super::{Ordinal, SCHEDULED, is_observed, points, serial, system};
 use crate::jvm::{Argument, Env, Global, Jvmti, NativeCall, Object};
 use crate::{FAILED, agent, debug, stop};
 
@@ -117,13 +117,25 @@ impl Hashes {
     }
 
     /// Gives a class its hash, before the JVM does so as it links the class.
-    pub fn settle_class(&self, env: Env, class: Object) {
-        let hash = self.of_class(env, class);
+    ///
+    /// A class from an archive comes with a hash, unless a wiretap has changed it. So a recording keeps such hashes.
+    pub fn settle_class(&self, env: Env, class: Object, is_new: bool) {
+        let derived = self.of_class(env, class);
+        let (agent, key) = (agent(), format!("class {derived:x}"));
+        let keeps = is_new && agent.plan.serves_inputs;
+        let kept = (keeps && serial().is_replay()).then(|| system::fact(key.as_bytes(), &[])).flatten();
+        let hash = kept.and_then(|bytes| bytes.try_into().ok()).map_or(derived, i32::from_le_bytes);
+        let in_header = self.install(env, class, hash, || agent.jvmti.hash_code(class));
+        if in_header == hash {
+            return;
+        }
         // Its loader has put it in a list already, so an event inside the JDK may have given it an id.
-        if self.install(env, class, hash, || agent().jvmti.hash_code(class)) != hash
-            && let Some(tags) = self.tags
-        {
-            install_in_tag(tags, class, hash);
+        self.tags.inspect(|&tags| _ = install_in_tag(tags, class, hash));
+        let has_id = || {
+            self.tags.is_some() && agent.java.get().is_some_and(|java| java.shim.displaces_hash(env, class))
+        };
+        if keeps && !serial().is_replay() && !has_id() {
+            system::fact(key.as_bytes(), &in_header.to_le_bytes());
         }
     }
 
@@ -227,7 +239,7 @@ fn steered<T>(env: Env, hash: i32, work: impl FnOnce() -> T) -> T {
 
 /// Runs for each class that is loaded.
 pub fn class_loaded(env: Env, class: Object) {
-    serial().hashes.settle_class(env, class);
+    serial().hashes.settle_class(env, class, true);
 }
 
 /// Wraps `Object.hashCode`.

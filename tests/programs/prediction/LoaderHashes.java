@@ -1,4 +1,4 @@
-// Prints a hash that follows from that of a class loader, and passes objects through the JDK's collections.
+// Prints hashes of classes, of its own loader and from the JVM's archive, and passes objects through the JDK's collections.
 
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -18,6 +18,7 @@ public class LoaderHashes {
             kept.addAll(kept);
             kept.add(1, path);
             System.out.println(kept.get(0).hashCode() + " " + path.clone().length);
+            System.out.println(java.util.Date.class.hashCode() + " " + java.util.TreeMap.class.hashCode());
         }
     }
 }
