@@ -117,8 +117,10 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         let ticket = tickets.peek().map(|_| self.ticket_around()).transpose()?.unwrap_or_default();
         let mut references = self.points.references.iter().peekable();
         let has_events = self.class.plan.kinds.intersects(Kinds::STORED);
+        let mut follows_comparison = false;
         for instruction in self.instructions {
-            if points.next_if_eq(&&instruction.offset).is_some() {
+            let has_point = points.next_if_eq(&&instruction.offset).is_some();
+            if has_point {
                 self.class.splice.before(instruction.offset, &point);
             }
             let traps = self.traps_around(Some(instruction))?;
@@ -141,6 +143,14 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
             if has_events {
                 self.tap_instruction(instruction)?;
             }
+            if follows_comparison
+                && (has_point || self.wants(Kind::Branch))
+                && self.loops_on_previous(instruction)
+            {
+                // C1 fuses the two, and a deoptimisation here would go back to the comparison and repeat the probes.
+                self.class.splice.before(instruction.offset, &[op::I2B]);
+            }
+            follows_comparison = matches!(instruction.opcode, op::LCMP..=op::DCMPG);
             for code in
                 [&traps.after, &details.after, &around.after].into_iter().filter(|code| !code.is_empty())
             {
@@ -166,6 +176,14 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
             *changed = true;
         }
         Ok(())
+    }
+
+    /// Whether it jumps back on the sign of a value that only the instruction before it supplies.
+    fn loops_on_previous(&self, instruction: &Instruction) -> bool {
+        matches!(instruction.opcode, op::IFEQ..=op::IFLE)
+            && self.code.targets(instruction).any(|target| target <= instruction.offset)
+            // Another way to the instruction could bring a value that does not fit a byte.
+            && !self.instructions.iter().any(|other| self.code.targets(other).any(|to| to == instruction.offset))
     }
 
     pub fn wants(&self, kind: Kind) -> bool {

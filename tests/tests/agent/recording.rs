@@ -6,9 +6,9 @@ use std::process::Command;
 
 use anyhow::Result;
 use wiretap_history::Note;
-use wiretap_tests::{HISTORY, Program, Recorder, Run, Sandbox};
+use wiretap_tests::{HISTORY, Jdk, Program, Recorder, Run, Sandbox};
 
-use crate::set_up;
+use crate::{program_for, set_up};
 
 fn record(sandbox: &Sandbox, options: &[&str], program: &Program) -> Command {
     let mut record = sandbox.tools(&["record"]);
@@ -104,5 +104,19 @@ fn a_parallel_history_is_not_replayed() -> Result<()> {
     sandbox.traced(Recorder::HistoryParallel.options(), &greeter).succeed()?;
     let replay = sandbox.tools(&["replay", HISTORY]).run()?.with_status(125)?;
     assert!(replay.stdout.is_empty() && replay.stderr.contains("parallel"), "{replay}");
+    Ok(())
+}
+
+#[test]
+fn the_count_of_points_does_not_depend_on_the_compilers() -> Result<()> {
+    for jdk in Jdk::all() {
+        let (sandbox, program) = (Sandbox::new(jdk)?, program_for(jdk, "LongLoops")?);
+        sandbox.traced("", &Program { jvm_options: vec!["-Xbatch".into()], ..program }).succeed()?;
+        assert_eq!(
+            sandbox.tools(&["info", "--json", HISTORY]).succeed()?.json_member("points")?,
+            800_000,
+            "{jdk}"
+        );
+    }
     Ok(())
 }
