@@ -18,7 +18,9 @@ fn main() -> Result<ExitCode> {
     for (row, (name, test)) in confirming::TESTS.into_iter().chain(details::TESTS).enumerate() {
         for jdk in Jdk::all() {
             let trial = suite::trial(format!("{name}::{jdk}"), jdk, 8, move || test(&Sandbox::new(jdk)?));
-            trials.push(trial.with_ignored_flag(!suite::on_one_jdk(row, 8, jdk)));
+            // What the details touch differs most between JDKs.
+            let is_due = row >= confirming::TESTS.len() || suite::on_one_jdk(row, 8, jdk);
+            trials.push(trial.with_ignored_flag(!is_due));
         }
     }
     suite::run(trials)
