@@ -25,6 +25,9 @@ final class WiretapCalls {
   private static final int ENTRY_SHIFT = 4;
   private static final int COUNT = 8;
 
+  /** A pair's hash is its site plus its method times this, as in the agent's {@code home}. */
+  private static final int SPREAD = 0x9e3779b1;
+
   private static final long SLOTS = setting("slots");
   private static final long SLOT_MASK = setting("slot count") - 1;
   private static final long THREAD_ID = setting("thread id offset");
@@ -36,7 +39,7 @@ final class WiretapCalls {
   private static final long NO_COUNTERS = setting("no counters");
 
   /**
-   * The pairs that are common, each at its {@link #hash} and with the number of its counter in the low bits. Where the
+   * The pairs that are common, each at its hash and with the number of its counter in the low bits. Where the
    * JIT has inlined a call, it knows the site, and of the whole look-up only the increment remains.
    */
   @Stable private static final long[] COMMON = new long[(int) setting("common count")];
@@ -74,7 +77,7 @@ final class WiretapCalls {
   static int count(int method) {
     int site = U.getInt(null, slotOf(Thread.currentThread()) + CALL_SITE);
     // The place in the table stands for the site's low bits.
-    long number = COMMON[site + method * 0x9e3779b1 & COMMON_MASK] ^ ((long) (method + 1) << 32 | site & ~COMMON_MASK);
+    long number = COMMON[site + method * SPREAD & COMMON_MASK] ^ ((long) (method + 1) << 32 | site & ~COMMON_MASK);
     if ((number & ~COMMON_MASK) == 0) {
       long counter = NO_COUNTERS + U.getLong(null, slotOf(Threads.currentCarrierThread()) + COUNTERS) + (number << 3);
       U.putLong(null, counter, U.getLong(null, counter) + 1);
@@ -90,7 +93,7 @@ final class WiretapCalls {
     long slot = slotOf(Threads.currentCarrierThread());
     long table = NO_TABLE + U.getLong(null, slot + TABLE);
     long key = (long) (method + 1) << 32 | site;
-    int hash = site + method * 0x9e3779b1;
+    int hash = site + method * SPREAD;
     for (int index = hash; ; index++) {
       long entry = table + ((long) (index & U.getInt(null, slot + TABLE_MASK)) << ENTRY_SHIFT);
       long found = U.getLong(null, entry);
