@@ -73,6 +73,11 @@ impl Hashes {
         self.behind_stand_ins.get().copied().filter(|_| STAND_INS.contains(&in_header))
     }
 
+    /// The tags that hold the program's hash of an object, if an id has taken its place in the header.
+    fn tags_behind_id(&self, env: Env, object: Object) -> Option<Jvmti> {
+        self.tags.filter(|_| agent().java.get().is_some_and(|java| java.shim.displaces_hash(env, object)))
+    }
+
     /// Gives an object this hash unless it has one, and returns the one that it has. `read` asks the JVM.
     fn install(&self, env: Env, object: Object, hash: i32, read: impl FnOnce() -> i32) -> i32 {
         let in_header = steered(env, hash, read);
@@ -120,22 +125,22 @@ impl Hashes {
     ///
     /// A class from an archive comes with a hash, unless a wiretap has changed it. So a recording keeps such hashes.
     pub fn settle_class(&self, env: Env, class: Object, is_new: bool) {
-        let derived = self.of_class(env, class);
-        let (agent, key) = (agent(), format!("class {derived:x}"));
-        let keeps = is_new && agent.plan.serves_inputs;
-        let kept = (keeps && serial().is_replay()).then(|| system::fact(key.as_bytes(), &[])).flatten();
+        let (agent, derived) = (agent(), self.of_class(env, class));
+        // The derived hash tells namesakes apart, but has too few bits to stand for the class alone.
+        let key = || format!("class {} {derived:x}", agent.jvmti.class_name(class));
+        let (keeps, is_replay) = (is_new && agent.plan.serves_inputs, serial().is_replay());
+        let kept = (keeps && is_replay).then(|| system::fact(key().as_bytes(), &[])).flatten();
         let hash = kept.and_then(|bytes| bytes.try_into().ok()).map_or(derived, i32::from_le_bytes);
         let in_header = self.install(env, class, hash, || agent.jvmti.hash_code(class));
         if in_header == hash {
             return;
         }
         // Its loader has put it in a list already, so an event inside the JDK may have given it an id.
-        self.tags.inspect(|&tags| _ = install_in_tag(tags, class, hash));
-        let has_id = || {
-            self.tags.is_some() && agent.java.get().is_some_and(|java| java.shim.displaces_hash(env, class))
-        };
-        if keeps && !serial().is_replay() && !has_id() {
-            system::fact(key.as_bytes(), &in_header.to_le_bytes());
+        if let Some(tags) = self.tags {
+            install_in_tag(tags, class, hash);
+        }
+        if keeps && !is_replay && self.tags_behind_id(env, class).is_none() {
+            system::fact(key().as_bytes(), &in_header.to_le_bytes());
         }
     }
 
@@ -171,8 +176,7 @@ impl Hashes {
             self.seed_thread(env, 0);
         });
 
-        let tags =
-            self.tags.filter(|_| agent.java.get().is_some_and(|java| java.shim.displaces_hash(env, object)));
+        let tags = self.tags_behind_id(env, object);
         if let Some(known) = tags.map(|tags| tags.tag(object)).filter(|&known| known != 0) {
             return known;
         }
