@@ -17,6 +17,8 @@ public class Shop {
     public static void main(String[] args) throws InterruptedException {
         Thread other = new Thread(Shop::add);
         other.start();
+        boolean isCalm = args.length > 0;
+        if (isCalm) other.join();
         add();
         other.join();
         if (new ArrayList<>(Arrays.asList(stock)).iterator().next() != 2) throw new AssertionError("lost");

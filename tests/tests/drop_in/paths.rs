@@ -10,12 +10,14 @@ use crate::{set_up, source};
 const ODD: &str = "ü's 日, x";
 
 /// Each line's exit status, and the line. `$ODD` is a folder, and `$OWN` has the program's classes.
+///
+/// Only `explore` may lose the program's race, so serial runs have a seed and parallel ones are calm.
 const SESSION: [(i32, &str); 14] = [
-    (0, r#"wiretap-tools record --out "$ODD/run" -- java -cp "$OWN" Shop"#),
-    (0, r#"wiretap-tools record --out "$ODD/by script" -- sh -c 'java -cp "$OWN" Shop'"#),
+    (0, r#"wiretap-tools record --seed 1 --out "$ODD/run" -- java -cp "$OWN" Shop"#),
+    (0, r#"wiretap-tools record --seed 1 --out "$ODD/by script" -- sh -c 'java -cp "$OWN" Shop'"#),
     (
         0,
-        r#"java -javaagent:"$OWN/a b.jar" -Dwiretap.{recorder=CallGraph,outfolder="$ODD/jar"} -cp "$OWN" Shop"#,
+        r#"java -javaagent:"$OWN/a b.jar" -Dwiretap.{recorder=CallGraph,outfolder="$ODD/jar"} -cp "$OWN" Shop calm"#,
     ),
     (0, r#"wiretap-tools replay "$ODD/by script"/jvm-*"#),
     (1, r#"wiretap-tools bugs "$ODD/run" --confirm"#),
@@ -52,7 +54,7 @@ fn run_session(jdk: &'static Jdk, locale: &str, own: &str) -> Result<()> {
     sandbox.command("cp").args([&sandbox.product.tools, &sandbox.product.agent, &odd]).succeed()?;
     fs::write(
         odd.join("corpus.toml"),
-        format!("[[program]]\nname = {ODD:?}\nargs = ['-cp', {own:?}, 'Shop']"),
+        format!("[[program]]\nname = {ODD:?}\nargs = ['-cp', {own:?}, 'Shop', 'calm']"),
     )?;
 
     let shell = |line: &str| {
