@@ -26,7 +26,7 @@ impl Lowered {
 
     pub(super) fn variable(&self, event: &Event, seen: Option<String>) -> Operand {
         let (names, (class, allocated)) = (&self.names, self.origin(event.object, seen));
-        let mut object = (event.object != 0).then(|| format!("#{}", event.object));
+        let mut object = (event.object != 0).then(|| label(event.object));
         let name = match names.site(event.subject()).map(|(_, site)| site.operation) {
             Some(Operation::Field(_)) => {
                 let field = names.field_of(event.subject()).and_then(|field| names.field(field));
@@ -53,7 +53,25 @@ impl Lowered {
             Some(_) => "java.util.concurrent.locks.ReentrantLock".into(),
             None => "object".into(),
         });
-        let name = if class.ends_with(".class") { class } else { format!("{class}#{}", event.object) };
+        let name = if class.ends_with(".class") { class } else { class + &label(event.object) };
         Operand { name, object: None, allocated }
     }
+}
+
+/// Such as `#K`. Ids are handed out as objects are met, and these events meet more than the plain ones. So as a
+/// number, the id would be that of another object in `parse`.
+fn label(mut object: ObjectId) -> String {
+    /// With no vowels, they spell no words.
+    const LETTERS: &[u8] = b"BCDFGHJKLMNPQRSTVWXZ";
+    let (base, mut label) = (LETTERS.len() as ObjectId, String::from("#"));
+    while let Some(rest) = object.checked_sub(1) {
+        label.insert(1, LETTERS[(rest % base) as usize].into());
+        object = rest / base;
+    }
+    label
+}
+
+#[test]
+fn each_object_has_a_label_of_its_own() {
+    assert_eq!([1, 20, 21, 420, 421].map(label), ["#B", "#Z", "#BB", "#ZZ", "#BBB"]);
 }

@@ -38,7 +38,7 @@ pub struct Description {
 /// A variable or a lock in the words of the program.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Operand {
-    /// A variable's field or array type, as `a.B.count` or `int[]`; a lock's object, as `a.B#12`.
+    /// A variable's field or array type, as `a.B.count` or `int[]`; a lock's object, as `a.B#K`.
     pub name: String,
     /// Which object or element a variable is in, unless it is static.
     pub object: Option<String>,

@@ -10,7 +10,8 @@ use crate::{Check, line, list, program};
 
 const DEADLOCKED: i32 = 124;
 
-pub const TESTS: [(&str, Check); 5] = [
+pub const TESTS: [(&str, Check); 6] = [
+    ("a_findings_object_is_not_mistaken_for_another", objects_of_findings),
     ("a_confirmed_race_replays_to_its_accesses", confirmed_race),
     ("an_undecided_cycle_is_tried_and_replays_to_its_deadlock", undecided_cycle),
     ("a_cycle_that_a_file_orders_is_not_confirmed", ordered_by_a_file),
@@ -59,6 +60,20 @@ fn confirmed_race(sandbox: &Sandbox) -> Result<()> {
     let history = race["history"].as_str().unwrap_or_default();
     let writes = sandbox.run(sandbox.tools(&["parse", history, "--field", "Till.cash"]))?.with_status(0)?;
     ensure!(writes.stdout.contains("= 93"), "the new history gives no events\n{writes}");
+    Ok(())
+}
+
+fn objects_of_findings(sandbox: &Sandbox) -> Result<()> {
+    record_till(sandbox, "")?;
+    let (deadlock, _) = proof(sandbox, &["deadlocks"], "deadlocks")?;
+    let [first, second] = [0, 1].map(|side| deadlock["locks"][side]["name"].as_str()?.strip_prefix("Till"));
+    ensure!(first != second, "two locks have one name: {deadlock}");
+    let refused = sandbox.run(sandbox.tools(&["parse", "--object", first.context("it is no Till")?]))?;
+    refused.with_status(2)?.require_mention_of(&["parse --from P --to P"])?;
+
+    let at = deadlock["sides"][0]["position"].as_str().context("it has no position")?;
+    let listed = sandbox.run(sandbox.tools(&["parse", "--from", at, "--to", at]))?.with_status(0)?;
+    ensure!(listed.stdout.contains(" acquire #"), "the lock is not at its position\n{listed}");
     Ok(())
 }
 

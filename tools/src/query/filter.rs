@@ -35,11 +35,10 @@ pub struct Criteria {
 
 /// Reads an object's number, with or without the `#` that it prints with.
 pub fn object_id(text: &str) -> Result<ObjectId> {
-    text.trim()
-        .trim_start_matches('#')
-        .parse()
-        .ok()
-        .context("expected an object's number, such as 12 or '#12'")
+    text.trim().trim_start_matches('#').parse().ok().context(
+        "expected an object's number, such as 12 or '#12'. For the number of a finding's object, \
+         give the finding's position to `parse --from P --to P`",
+    )
 }
 
 fn kinds_named(name: &str) -> Result<Kinds> {
