@@ -7,11 +7,11 @@
 use std::ffi::c_int;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{self, Command, ExitStatus};
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use anyhow::{Context, Result};
-use crossbeam_channel::Receiver;
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, wait};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
@@ -65,7 +65,8 @@ impl Supervisor {
         let handled = INTERRUPTS.into_iter().chain(REQUESTS).filter(|&signal| !is_ignored(signal));
         let mut signals =
             SignalsInfo::<WithRawSiginfo>::new(handled.chain([SIGCHLD])).context("cannot handle signals")?;
-        let (sender, arrivals) = crossbeam_channel::unbounded();
+        // Crossbeam's channel yields several times before it sleeps, and on busy cores each yield costs a time slice.
+        let (sender, arrivals) = mpsc::channel();
         thread::spawn(move || {
             for info in &mut signals {
                 // Linux gives the kernel's own signals a positive code.
@@ -116,7 +117,9 @@ impl Supervisor {
                 return Ok(End::Exited(status));
             }
             let arrival = match deadline {
-                Some(deadline) => self.arrivals.recv_deadline(deadline).ok(),
+                Some(deadline) => {
+                    self.arrivals.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()
+                }
                 None => Some(self.arrivals.recv()?),
             };
             let Some(Arrival { signal, from_keyboard }) = arrival else {
@@ -136,7 +139,7 @@ impl Supervisor {
 }
 
 /// A channel that closes when a signal asks this process to stop, which it then does not do by itself.
-pub fn interrupts() -> Result<Receiver<()>> {
+pub fn interrupts() -> Result<crossbeam_channel::Receiver<()>> {
     let handled = INTERRUPTS.into_iter().filter(|&signal| !is_ignored(signal));
     let mut signals = Signals::new(handled).context("cannot handle signals")?;
     let (open, interrupts) = crossbeam_channel::bounded(0);

@@ -3,11 +3,11 @@
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 use std::{env, thread};
 
 use anyhow::{Context, Result};
-use crossbeam_channel::{Receiver, Sender};
 use indicatif::ProgressBar;
 use wiretap_datasets::dataset::Status;
 
@@ -41,7 +41,7 @@ pub fn run(
 ) -> Result<usize> {
     // If a worker is killed, what its program started comes to us.
     process_tree::adopt_orphans();
-    let channel = crossbeam_channel::unbounded();
+    let channel = mpsc::channel();
     let mut pool = Pool { workers: Vec::new(), channel, progress, supervisor, ran: 0 };
     let outcome = pool.hand_out(tasks, jobs);
     pool.workers.iter_mut().for_each(|(worker, _)| worker.stdin = None);

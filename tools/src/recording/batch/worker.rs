@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
-use crossbeam_channel::{Receiver, TryRecvError};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::{Deserialize, Serialize};
 use wiretap_datasets::batch::{Digests, Record};
 use wiretap_datasets::dataset::Status;
@@ -29,17 +29,14 @@ pub enum Reply {
 
 pub struct Worker {
     pub supervisor: Supervisor,
-    tasks: Receiver<String>,
     digests: Option<Digests>,
 }
 
 /// Works until stdin closes.
 pub fn serve() -> Result<()> {
     process_tree::adopt_orphans();
-    let (sender, tasks) = crossbeam_channel::unbounded();
-    thread::spawn(move || io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-    let mut worker = Worker { supervisor: Supervisor::new(None)?, tasks, digests: None };
-    while let Ok(line) = worker.tasks.recv() {
+    let mut worker = Worker { supervisor: Supervisor::new(None)?, digests: None };
+    for line in io::stdin().lines().map_while(Result::ok) {
         let reply = match worker.perform(&serde_json::from_str(&line)?) {
             Ok(Some(reply)) => reply,
             Ok(None) => break,
@@ -51,9 +48,12 @@ pub fn serve() -> Result<()> {
 }
 
 impl Worker {
-    /// Whether `collect` has gone, or this process was asked to stop. No task arrives while one is being done.
+    /// Whether `collect` has gone, or this process was asked to stop.
     pub fn must_stop(&mut self) -> bool {
-        self.supervisor.was_interrupted() || self.tasks.try_recv() == Err(TryRecvError::Disconnected)
+        // No task arrives while one is being done, so all that stdin can have is its end.
+        let has_ended =
+            poll(&mut [PollFd::new(&io::stdin(), PollFlags::IN)], Some(&Timespec::default())) == Ok(1);
+        self.supervisor.was_interrupted() || has_ended
     }
 
     /// `None` if it had to stop.
