@@ -112,6 +112,20 @@ export function lacking({ why, command }) {
 }
 
 /**
+ * A drawing that takes the focus and handles keys by itself.
+ * @param {string} name its id and class
+ * @param {string} label
+ * @param {...Child} children
+ */
+export function widget(name, label, ...children) {
+  return h(
+    "div",
+    { id: name, class: name, role: "application", tabindex: "0", "aria-label": label },
+    ...children,
+  );
+}
+
+/**
  * Runs the action for a key, unless the browser's own modifiers are held.
  * @param {HTMLElement} element
  * @param {Record<string, () => void>} actions by key, perhaps after `Shift+`

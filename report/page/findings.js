@@ -1,6 +1,6 @@
 // The analyses' findings, each as an interleaving with a column for each thread.
 
-import { commandLine, fold, h, note } from "./dom.js";
+import { card, commandLine, fold, h, note } from "./dom.js";
 import { counted, exactly } from "./format.js";
 
 /** How many findings of an analysis start unfolded. */
@@ -97,12 +97,11 @@ function analysisSection({ title, command, outcome, reason, findings: { total, i
     "analysis",
     h("h2", "", title, total > 0 && h("span", "count", exactly(total))),
     ...items.map(findingCard),
-    (remark || rest) &&
-      h("div", "card", h("p", "", `${remark} ${rest}`), needsCommand && commandLine(command)),
+    (remark || rest) && card("", h("p", "", `${remark} ${rest}`), needsCommand && commandLine(command)),
   );
 }
 
 /** @param {Analysis[]} analyses */
 export function findingsView(analyses) {
-  return analyses.length ? analyses.map(analysisSection) : [h("div", "card", "Nothing found.")];
+  return analyses.length ? analyses.map(analysisSection) : [card("", "Nothing found.")];
 }

@@ -1,6 +1,6 @@
 // A flame graph, with callers above their callees.
 
-import { fill, h, onKeys } from "./dom.js";
+import { fill, h, onKeys, widget } from "./dom.js";
 
 const ROW_HEIGHT = 20;
 /** Narrower frames are not drawn, as a share of the width. */
@@ -49,12 +49,7 @@ export class Flame {
     this.query = "";
     /** @type {Map<CallNode, HTMLElement>} */
     this.frames = new Map();
-    const role = {
-      role: "application",
-      tabindex: "0",
-      "aria-label": "Flame graph. Arrow keys choose a frame.",
-    };
-    this.element = h("div", { id: "flame", class: "flame", ...role });
+    this.element = widget("flame", "Flame graph. Arrow keys choose a frame.");
     this.element.addEventListener("mouseleave", () => tell(this.chosen));
     const sibling = (/** @type {number} */ offset) => {
       const siblings = this.chosen.parent?.children ?? [];

@@ -6,6 +6,8 @@ import { Scale, partition } from "./scale.js";
 
 /** By their numbers in the data. */
 export const STATES = ["running", "ready", "blocked", "waiting", "sleeping", "in a system call"];
+export const RUNNING = STATES.indexOf("running");
+const BLOCKED = STATES.indexOf("blocked");
 export const AXIS_HEIGHT = 26;
 export const LANE_HEIGHT = 32;
 const BAR_HEIGHT = 20;
@@ -14,6 +16,9 @@ const TICK_DISTANCE = 90;
 const LONGEST_ARROW = 60;
 /** More arrows than this would hide the lanes. */
 const MOST_ARROWS = 250;
+const FILE_AND_LINE = /[^(]*(?=\)$)/;
+/** The style sheet's variables that the canvas uses, beside those of the states. */
+const COLOURS = ["text", "faint", "line", "card", "inset", "accent", "fault", "on-state"];
 
 /** @typedef {{ lane: number, span: number }} Choice */
 
@@ -93,19 +98,8 @@ export class Lanes {
     ];
     pen.scale(devicePixelRatio, devicePixelRatio);
     const style = getComputedStyle(canvas);
-    for (const name of [
-      "text",
-      "faint",
-      "line",
-      "card",
-      "inset",
-      "accent",
-      "fault",
-      "on-state",
-      ...STATES.keys(),
-    ]) {
-      this.colours[name] = style.getPropertyValue(typeof name === "number" ? `--state-${name}` : `--${name}`);
-    }
+    for (const name of COLOURS) this.colours[name] = style.getPropertyValue(`--${name}`);
+    for (const state of STATES.keys()) this.colours[state] = style.getPropertyValue(`--state-${state}`);
     pen.font = `12px ${style.fontFamily}`;
     pen.textBaseline = "middle";
     this.left = Math.min(150, Math.round(width / 4));
@@ -199,34 +193,34 @@ export class Lanes {
       if (to < from) continue;
       if (to - from < 1) {
         const shares = crowded.get(Math.floor(from)) ?? STATES.map(() => 0);
-        shares[0] += ((to - from) * (running ?? 0)) / 100;
+        shares[RUNNING] += ((to - from) * (running ?? 0)) / 100;
         shares[state] += (to - from) * (1 - (running ?? 0) / 100) + 1e-9;
         crowded.set(Math.floor(from), shares);
         continue;
       }
       this.box(state, from, top, to - from, BAR_HEIGHT);
-      if (running) this.box(0, from, top + BAR_HEIGHT, to - from, -Math.max(2, (BAR_HEIGHT * running) / 100));
-      if (to - from > 64 && running === null) {
-        const where =
-          place === null || to - from < 180
-            ? ""
-            : ` at ${/[^(]*(?=\)$)/.exec(this.timeline.places[place]) ?? "…"}`;
-        this.write(
-          STATES[state] + where,
-          from + 12,
-          y,
-          to - from - 16,
-          state === 0 || state === 2 ? "on-state" : "text",
-        );
-      }
+      if (running)
+        this.box(RUNNING, from, top + BAR_HEIGHT, to - from, -Math.max(2, (BAR_HEIGHT * running) / 100));
+      if (to - from > 64 && running === null) this.drawCaption(state, place, from, y, to - from);
     }
     for (const [x, shares] of crowded) {
       const [ran, ...others] = shares;
       const most = Math.max(...others);
       if (most > 0) this.box(1 + others.indexOf(most), x, top, 1, BAR_HEIGHT);
       const share = ran / shares.reduce((sum, more) => sum + more);
-      if (ran > 0) this.box(0, x, top + BAR_HEIGHT, 1, -Math.max(3, BAR_HEIGHT * share));
+      if (ran > 0) this.box(RUNNING, x, top + BAR_HEIGHT, 1, -Math.max(3, BAR_HEIGHT * share));
     }
+  }
+
+  /**
+   * @param {number} state @param {number | null} place
+   * @param {number} x @param {number} y @param {number} width
+   */
+  drawCaption(state, place, x, y, width) {
+    const hasPlace = place !== null && width >= 180;
+    const where = hasPlace ? ` at ${FILE_AND_LINE.exec(this.timeline.places[place]) ?? "…"}` : "";
+    const isDark = state === RUNNING || state === BLOCKED;
+    this.write(STATES[state] + where, x + 12, y, width - 16, isDark ? "on-state" : "text");
   }
 
   drawChoice() {
@@ -254,9 +248,8 @@ export class Lanes {
     const seen = all.filter(([, , to, entered]) => isSeen(to, entered));
     const step = Math.ceil(seen.length / MOST_ARROWS);
     this.pen.globalAlpha = seen.length > 40 ? 0.35 : 0.9;
-    seen.forEach(
-      ([from, left, to, entered], index) => index % step || this.drawArrow(from, left, to, entered, "accent"),
-    );
+    for (const [from, left, to, entered] of seen.filter((_, index) => index % step === 0))
+      this.drawArrow(from, left, to, entered, "accent");
     this.pen.globalAlpha = 1;
   }
 

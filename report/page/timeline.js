@@ -1,14 +1,15 @@
-// The timeline's view: zooming, choosing a span, and telling about it.
+// The timeline's view: zooming, and choosing a span.
 
-import { button, card, checkbox, commandLine, fill, h, keyHelp, note, onKeys } from "./dom.js";
+import { button, card, checkbox, fill, h, keyHelp, note, onKeys, widget } from "./dom.js";
 import { counted, duration, exactly } from "./format.js";
-import { AXIS_HEIGHT, LANE_HEIGHT, Lanes, STATES, endOfSpan, legend, spanAt } from "./lanes.js";
+import { AXIS_HEIGHT, LANE_HEIGHT, Lanes, endOfSpan, legend, spanAt } from "./lanes.js";
 import { Scale } from "./scale.js";
+import { spanDetails } from "./span.js";
 
 const LANES_IN_VIEW = 14;
 /** The narrowest window, in microseconds. */
 const NARROWEST = 10;
-const MOST_LISTED = 6;
+const MOST_MARKS = 50;
 
 class TimelineView {
   /** @param {Timeline} timeline @param {string} path */
@@ -25,12 +26,7 @@ class TimelineView {
 
     const rows = Math.min(timeline.lanes.length, LANES_IN_VIEW);
     const [spacer, { canvas }] = [h("div", ""), this.lanes];
-    const role = {
-      role: "application",
-      tabindex: "0",
-      "aria-label": "Threads over time. Arrow keys choose a span.",
-    };
-    this.frame = h("div", { id: "lanes", class: "lanes", ...role }, canvas, spacer);
+    this.frame = widget("lanes", "Threads over time. Arrow keys choose a span.", canvas, spacer);
     this.frame.style.height = canvas.style.height = `${AXIS_HEIGHT + rows * LANE_HEIGHT}px`;
     spacer.style.height = `${(timeline.lanes.length - rows) * LANE_HEIGHT}px`;
     this.frame.addEventListener("scroll", () => {
@@ -97,7 +93,7 @@ class TimelineView {
     );
     const [[start, end], length] = [this.chosenPlaces() ?? [0, 0], lanes.to - lanes.from];
     this.show(end < lanes.from || start > lanes.to ? start - length / 2 : lanes.from, length);
-    fill(this.details, this.describe(row, span));
+    fill(this.details, spanDetails(this.timeline, this.path, { lane: row, span }));
   }
 
   /** @param {number} row @param {number} time */
@@ -134,10 +130,8 @@ class TimelineView {
   }
 
   followPointer() {
-    const {
-      lanes,
-      lanes: { canvas },
-    } = this;
+    const { lanes } = this;
+    const { canvas } = lanes;
     let dragged = 0;
     canvas.addEventListener("pointerdown", (event) => {
       dragged = 0;
@@ -165,50 +159,6 @@ class TimelineView {
       },
       { passive: false },
     );
-  }
-
-  /** @param {number} row @param {number} index */
-  describe(row, index) {
-    const { lanes, places, passages, marks, last } = this.timeline;
-    const lane = lanes[row];
-    const [[start, state, point, place, running], end] = [lane.spans[index], endOfSpan(lane, index)];
-    const doing =
-      running === null ? STATES[state] : `running ${running}% of the time, else mostly ${STATES[state]}`;
-    const length = end > last ? "until the history ends" : `for ${duration(end - start)}`;
-    const taken = passages?.items.filter(([, , to, time]) => to === row && time >= start && time < end) ?? [];
-    const takings = taken
-      .slice(0, MOST_LISTED)
-      .map(([from, , , , object, site]) =>
-        h(
-          "li",
-          "",
-          `Gets the monitor of #${object} from ${lanes[from].name}`,
-          site !== null && h("code", "", places[site]),
-        ),
-      );
-    // A thread that stands still is best seen at the next point, once it has stopped.
-    const nextPoint = lane.spans[index + 1]?.[2];
-    const at =
-      state === 0
-        ? ` --at ${Math.ceil((point + (nextPoint ?? point)) / 2)}`
-        : nextPoint === undefined
-          ? ""
-          : ` --at ${Math.min(point + 1, nextPoint)}`;
-    return [
-      h("h3", "", h("i", `swatch state-${state}`), `${lane.name}: ${doing}`),
-      h(
-        "p",
-        "",
-        `Thread t${lane.thread}, from ${duration(start, (end - start) / 10)} ${length}, at point ${point}.`,
-        place !== null && h("code", "", places[place]),
-      ),
-      ...marks
-        .filter(({ lane, time }) => lane === row && time >= start && time <= end)
-        .slice(0, MOST_LISTED)
-        .map(({ trouble }) => h("p", "fault", `${trouble.title}: ${trouble.detail}`)),
-      taken.length > 0 && h("ul", "", ...takings, taken.length > MOST_LISTED && h("li", "note", "and more")),
-      commandLine(`wiretap-tools stack ${this.path}${at}`),
-    ];
   }
 
   toolbar() {
@@ -240,17 +190,17 @@ class TimelineView {
       button(trouble.isException ? trouble.title : `${trouble.title}: ${lanes[lane].name}`, () =>
         this.chooseAt(lane, time),
       );
-    return marks.length > 0 && h("div", "marks", ...marks.slice(0, 50).map(chip));
+    return marks.length > 0 && h("div", "marks", ...marks.slice(0, MOST_MARKS).map(chip));
   }
 }
 
 /** @param {Timeline} timeline @param {RunData} run */
-function remarks({ lanes, passages, grain, handOvers }, { summary }) {
+function remarks({ lanes, isAbridged, passages, grain, handOvers }, { summary }) {
   const threads = "lack" in summary ? 0 : summary.threads;
   const sentences = [
     `A recording runs one thread at a time; this one has ${counted(handOvers, "scheduling decision")}.`,
   ];
-  if (lanes.length >= 1000 && threads > lanes.length)
+  if (isAbridged && threads > lanes.length)
     sentences.push(`${exactly(lanes.length)} of ${exactly(threads)} threads are shown.`);
   if (grain) sentences.push(`Spans shorter than ${duration(grain)} are merged.`);
   if (!passages)

@@ -74,6 +74,8 @@ interface Lane {
 
 interface Timeline {
   lanes: Lane[];
+  /** Whether there is no room for more lanes. */
+  isAbridged: boolean;
   passages: Listing<Passage> | null;
   marks: { lane: number; time: number; trouble: Trouble }[];
   places: string[];

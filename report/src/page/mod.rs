@@ -23,11 +23,12 @@ macro_rules! assets {
 const SHELL: &str = include_str!("../../page/index.html");
 const STYLE: &str = include_str!("../../page/style.css");
 /// Each comes after those that it imports.
-const MODULES: [&str; 11] = assets!(
+const MODULES: [&str; 12] = assets!(
     "dom.js",
     "format.js",
     "scale.js",
     "lanes.js",
+    "span.js",
     "timeline.js",
     "flame.js",
     "calls.js",

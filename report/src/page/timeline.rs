@@ -87,6 +87,7 @@ pub fn data(history: &History, survey: Option<&Survey>, notes: &[Note]) -> Resul
         budget.admit(|| json!({ "lane": rows[&thread], "time": time, "trouble": summary::trouble(trouble) }))
     });
     Ok(json!({
+        "isAbridged": lanes.len() == MOST_LANES,
         "lanes": lanes,
         "passages": passages,
         "marks": marks.collect::<Vec<_>>(),
