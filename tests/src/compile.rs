@@ -11,16 +11,12 @@ use tempfile::TempDir;
 use crate::paths::target_dir;
 use crate::{Jdk, Run};
 
+/// Returns a folder that holds just the classes of `source`, whose public class is `name`.
+///
 /// There is no `-g`: without the names of locals, the message of a NullPointerException quotes slot numbers,
 /// which exposes an agent that renumbers them.
-const JAVAC_OPTIONS: [&str; 5] =
-    ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-encoding", "UTF-8"];
-
-/// Returns a folder that holds just the classes of `source`, whose public class is `name`.
 pub fn classes(jdk: &Jdk, name: &str, source: &str, jars: &[String]) -> Result<PathBuf> {
-    let mut javac = jdk.command(jdk.tool("javac"));
-    javac.args(JAVAC_OPTIONS);
-    classes_by(javac, jdk, &format!("{name}.java"), source, jars)
+    classes_by(jdk.javac(), jdk, &format!("{name}.java"), source, jars)
 }
 
 /// The same for any compiler that takes `-cp` and `-d`. `version` tells builds of one compiler apart.

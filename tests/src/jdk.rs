@@ -7,7 +7,7 @@ use std::{env, fmt, fs};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::Run;
+use crate::{Run, cache_dir};
 
 /// The release that gets the tests which are too slow to run on every JDK, and on which figures are measured.
 const PRIMARY_RELEASE: u32 = 17;
@@ -51,8 +51,29 @@ impl Jdk {
 
     /// JDK 17 if it is available, and otherwise the newest.
     pub fn primary() -> &'static Self {
-        let all = Self::all();
-        all.iter().find(|jdk| jdk.release == PRIMARY_RELEASE).unwrap_or(&all[all.len() - 1])
+        Self::all().iter().find(|jdk| jdk.release == PRIMARY_RELEASE).unwrap_or(Self::newest())
+    }
+
+    /// The JDK whose classes run on all.
+    pub fn oldest() -> &'static Self {
+        &Self::all()[0]
+    }
+
+    /// The JDK of the latest release.
+    pub fn newest() -> &'static Self {
+        &Self::all()[Self::all().len() - 1]
+    }
+
+    /// Runs `test` on each JDK until it fails, and names that one.
+    pub fn each(test: impl Fn(&'static Self) -> Result<()>) -> Result<()> {
+        Self::all().iter().try_for_each(|jdk| test(jdk).with_context(|| jdk.to_string()))
+    }
+
+    /// `javac`, set to start quickly.
+    pub fn javac(&self) -> Command {
+        let mut javac = self.command(self.tool("javac"));
+        javac.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-encoding", "UTF-8"]);
+        javac
     }
 
     /// The path of `java`, `javac` or another of the JDK's programs.
@@ -103,11 +124,7 @@ fn default_home() -> Option<PathBuf> {
 
 /// The JDKs in the conda prefixes of `tests/install`. JDK 8 is the prefix itself; later ones lie inside it.
 fn cached_homes() -> Vec<PathBuf> {
-    let cache =
-        env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
-    let Some(Ok(prefixes)) = cache.map(|cache| fs::read_dir(cache.join("wiretap-jdks"))) else {
-        return Vec::new();
-    };
+    let Ok(prefixes) = fs::read_dir(cache_dir().join("wiretap-jdks")) else { return Vec::new() };
     let home_in = |prefix: PathBuf| {
         [prefix.join("lib/jvm"), prefix].into_iter().find(|home| home.join("bin/javac").is_file())
     };

@@ -15,6 +15,12 @@ pub fn target_dir() -> PathBuf {
     repository().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
 }
 
+/// The folder under which `tests/install` keeps what it has fetched.
+pub fn cache_dir() -> PathBuf {
+    env::var_os("XDG_CACHE_HOME")
+        .map_or_else(|| env::home_dir().unwrap_or_default().join(".cache"), Into::into)
+}
+
 /// Copies every file under `from` to the same place under `to`.
 pub fn copy_files(from: &Path, to: &Path) -> Result<()> {
     for file in files_under(from)? {

@@ -15,7 +15,7 @@ use tempfile::NamedTempFile;
 
 use self::group::ProcessGroup;
 pub use self::outcome::Outcome;
-use crate::{Size, settings};
+use crate::{Size, await_that, settings};
 
 /// Ways to run a [`Command`] that leave no process behind.
 pub trait Run {
@@ -58,19 +58,15 @@ pub struct Running {
 impl Running {
     /// Waits until the command has printed `text`.
     pub fn await_output(&self, text: &str) -> Result<()> {
-        loop {
+        let has_printed = || {
             let ended = self.group.leader_has_ended()?;
-            if captured(&self.stdout)?.contains(text) {
-                return Ok(());
-            }
-            ensure!(
-                !ended && self.started.elapsed() < settings::time_limit(Size::Tiny),
-                "{} never printed '{text}'\n{}",
-                self.command,
-                captured(&self.stderr)?
-            );
-            thread::sleep(Duration::from_millis(10));
-        }
+            let has_printed = self.printed()?.contains(text);
+            ensure!(has_printed || !ended, "it has ended");
+            Ok(has_printed)
+        };
+        await_that("it prints", has_printed).with_context(|| {
+            format!("{} never printed '{text}'\n{}", self.command, captured(&self.stderr).unwrap_or_default())
+        })
     }
 
     /// What the command has printed so far.

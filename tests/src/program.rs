@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 
-use crate::{Jdk, compile};
+use crate::{Case, Jdk, compile, debian, repository, source_file};
 
 /// Everything on a `java` command line but the agent.
 #[derive(Clone, Debug)]
@@ -22,6 +22,17 @@ pub struct Program {
 }
 
 impl Program {
+    /// Compiles `tests/programs/<name>.java`, which may have the header of a [`Case`].
+    pub fn named(jdk: &Jdk, name: &str) -> Result<Self> {
+        Case::load(&source_file(&format!("{name}.java")))?.compile(jdk)
+    }
+
+    /// Compiles `tests/projects/<project>/<class>.java` against some of Debian's jars.
+    pub fn of_project(jdk: &Jdk, project: &str, class: &str, jars: &[&str]) -> Result<Self> {
+        let source = fs::read_to_string(repository().join(format!("tests/projects/{project}/{class}.java")))?;
+        Self::compile(jdk, class, &source, &debian::jars(jars))
+    }
+
     /// Compiles the text of one Java file, whose public class is `name`, against `jars`.
     pub fn compile(jdk: &Jdk, name: &str, source: &str, jars: &[String]) -> Result<Self> {
         Ok(Self::new(compile::classes(jdk, name, source, jars)?, jars, name))

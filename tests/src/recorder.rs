@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use anyhow::{Result, ensure};
+
 /// A choice of recorder, with its options. It displays as the name used in test names and by the benchmark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Recorder {
@@ -41,6 +43,14 @@ impl Recorder {
         Self::Detailed,
         Self::Default,
     ];
+
+    /// Which recorders fail says much about the cause, so all of them get their turn at `check`.
+    pub fn each(recorders: &[Self], check: impl Fn(Self) -> Result<()>) -> Result<()> {
+        let failure = |&recorder| check(recorder).err().map(|error| format!("[{recorder}] {error:#}"));
+        let failures: Vec<_> = recorders.iter().filter_map(failure).collect();
+        ensure!(failures.is_empty(), "{}", failures.join("\n"));
+        Ok(())
+    }
 
     /// Whether threads take turns under it, so that its runs can be replayed.
     pub fn is_serial(self) -> bool {

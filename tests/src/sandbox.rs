@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use crate::{Jdk, Outcome, Product, Program, Recorder, Run, Size, Snapshot, settings};
+use crate::{Jdk, Outcome, Product, Program, Recorder, Run, Size, Snapshot, settings, source_file};
 
 /// Where the agent puts the history.
 pub const HISTORY: &str = "_wiretap/wiretap.hist";
@@ -30,6 +30,16 @@ impl<'a> Sandbox<'a> {
     /// A sandbox for quick programs under the current build.
     pub fn new(jdk: &'a Jdk) -> Result<Self> {
         Self::with(jdk, Product::current()?, Size::Tiny)
+    }
+
+    /// The same on the primary JDK.
+    pub fn primary() -> Result<Self> {
+        Self::new(Jdk::primary())
+    }
+
+    /// A sandbox and the program of this [name](Program::named), both for `jdk`.
+    pub fn with_program(jdk: &'a Jdk, name: &str) -> Result<(Self, Program)> {
+        Ok((Self::new(jdk)?, Program::named(jdk, name)?))
     }
 
     /// A sandbox whose time limit suits workloads of this size.
@@ -83,6 +93,39 @@ impl<'a> Sandbox<'a> {
         let mut tools = self.command(&self.product.tools);
         tools.args(arguments);
         tools
+    }
+
+    /// `wiretap-tools` with a command, such as `record`, that starts `program`.
+    pub fn launch(&self, command: &str, options: &[&str], program: &Program) -> Command {
+        let mut tools = self.tools(&[command]);
+        tools.args(options).arg("--").arg(self.jdk.tool("java")).args(program.command_line());
+        tools
+    }
+
+    /// Runs `wiretap-tools` with the words of `line`, and requires this status.
+    pub fn run_tools(&self, line: &str, status: i32) -> Result<Outcome> {
+        self.run(self.tools(&Vec::from_iter(line.split_whitespace())))?.with_status(status)
+    }
+
+    /// A shell script in which `"$@"` is the program and the arguments of `command`.
+    pub fn script(&self, script: &str, command: &Command) -> Command {
+        let mut shell = self.command("sh");
+        shell.args(["-c", script, "sh"]).arg(command.get_program()).args(command.get_args());
+        shell
+    }
+
+    /// `cc` with the JDK's headers, for a file in `tests/programs`.
+    pub fn cc(&self, file: &str) -> Command {
+        let (mut cc, include) = (self.command("cc"), self.jdk.tool("../include"));
+        cc.args(["-O2", "-Wall", "-Werror", "-I"]).arg(&include).arg("-I").arg(include.join("linux"));
+        cc.arg(source_file(file));
+        cc
+    }
+
+    /// Compiles a C file in `tests/programs` to a shared library here.
+    pub fn build_library(&self, file: &str, library: &str) -> Result<PathBuf> {
+        self.cc(file).args(["-shared", "-fPIC", "-pthread", "-o", library]).succeed()?;
+        Ok(self.path(library))
     }
 
     /// `wiretap-tools replay`, writing every event to a new history in the folder `out`.

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use rustix::process::Signal;
 
-use crate::{Case, Jdk, Outcome, Program, Run, Sandbox, Size, http_load, repository};
+use crate::{Case, Jdk, Outcome, Program, Run, Sandbox, Size, http_load, source_file};
 
 const TERMINATED: i32 = 128 + libc::SIGTERM;
 
@@ -25,11 +25,10 @@ impl Scenario {
 
     /// Its source file.
     pub fn case(self) -> Result<Case> {
-        let file = match self {
-            Self::Jetty => "JettyServer.java",
-            Self::H2File => "FileDatabase.java",
-        };
-        Case::load(&repository().join("tests/programs/scenarios").join(file))
+        Case::load(&source_file(match self {
+            Self::Jetty => "scenarios/JettyServer.java",
+            Self::H2File => "scenarios/FileDatabase.java",
+        }))
     }
 
     /// Compiles it if need be.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use libtest_mimic::{Arguments, Completion, Trial};
 
-use crate::{Case, Jdk, files_under, repository};
+use crate::{Case, Jdk, Sandbox, files_under, repository};
 
 /// A test of `check` for each case in `tests/cases/<folder>` and each JDK, named `<case>::jdk<release>`. Those that
 /// are not due are ignored.
@@ -45,6 +45,15 @@ pub fn trial(
         });
     }
     Trial::test(name, || test().map_err(|error| format!("{error:#}").into()))
+}
+
+/// A test named `<name>::jdk<release>`, in a sandbox of its own.
+pub fn sandboxed(
+    name: &str,
+    jdk: &'static Jdk,
+    test: impl FnOnce(&Sandbox) -> Result<()> + Send + 'static,
+) -> Trial {
+    trial(format!("{name}::{jdk}"), jdk, 8, move || test(&Sandbox::new(jdk)?))
 }
 
 /// Runs the tests that the command line selects.

@@ -18,16 +18,7 @@ fn check(case: &Case, jdk: &Jdk) -> Result<()> {
     let plain = sandbox.run(sandbox.java(None, &program))?;
     ensure!(plain.status == case.status && !plain.stdout.is_empty(), "broken without any agent\n{plain}");
 
-    // Which recorders fail says much about the cause, so all of them get their turn.
-    let failures: Vec<_> = Recorder::ALL
-        .into_iter()
-        .filter_map(|recorder| {
-            let error = check_recorder(case, jdk, &program, &plain, recorder).err()?;
-            Some(format!("[{recorder}] {error:#}"))
-        })
-        .collect();
-    ensure!(failures.is_empty(), "{}", failures.join("\n"));
-    Ok(())
+    Recorder::each(&Recorder::ALL, |recorder| check_recorder(case, jdk, &program, &plain, recorder))
 }
 
 fn check_recorder(

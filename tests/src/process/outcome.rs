@@ -64,10 +64,14 @@ impl Outcome {
         Ok(())
     }
 
+    /// The JSON on standard output.
+    pub fn json(&self) -> Result<serde_json::Value> {
+        serde_json::from_str(&self.stdout).with_context(|| format!("stdout is not JSON\n{self}"))
+    }
+
     /// One member of the JSON object on standard output.
     pub fn json_member(&self, key: &str) -> Result<serde_json::Value> {
-        let object: serde_json::Value =
-            serde_json::from_str(&self.stdout).with_context(|| format!("stdout is not JSON\n{self}"))?;
+        let object = self.json()?;
         let member = object.get(key).filter(|member| !member.is_null());
         member.cloned().with_context(|| format!("the JSON has no '{key}'\n{self}"))
     }

@@ -3,14 +3,12 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use wiretap_tests::{Jdk, Recorder, Run, Sandbox};
-
-use crate::program_for;
+use wiretap_tests::{Jdk, Program, Recorder, Run, Sandbox};
 
 /// Gives `check` the lines of `parse` for each way to record the program, from the kind onwards.
 fn for_each_history(name: &str, check: impl Fn(&[String])) -> Result<()> {
     for jdk in Jdk::all() {
-        let (sandbox, mut program) = (Sandbox::new(jdk)?, program_for(jdk, name)?);
+        let (sandbox, mut program) = (Sandbox::new(jdk)?, Program::named(jdk, name)?);
         for (recorder, compact) in
             [(Recorder::History, false), (Recorder::HistoryParallel, false), (Recorder::History, true)]
         {

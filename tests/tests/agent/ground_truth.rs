@@ -3,9 +3,10 @@
 use std::fs;
 
 use anyhow::Result;
-use wiretap_tests::{Jdk, Run, Sandbox};
+use wiretap_tests::status::GAVE_UP;
+use wiretap_tests::{Jdk, Program, Run, Sandbox};
 
-use crate::{program_for, set_up};
+use crate::set_up;
 
 const ROUTES: &str = "ground_truth/Routes";
 const POINTERS: &str = "ground_truth/Pointers";
@@ -35,7 +36,7 @@ fn each_edge_says_how_it_came_about() -> Result<()> {
     let mut lambda_names = Vec::new();
     for jdk in Jdk::all() {
         let sandbox = Sandbox::new(jdk)?;
-        sandbox.traced("recorder=CallGraph", &program_for(jdk, ROUTES)?).succeed()?;
+        sandbox.traced("recorder=CallGraph", &Program::named(jdk, ROUTES)?).succeed()?;
         assert_has(
             &rows(&sandbox, "calls.tsv", &["caller", "line", "callee", "via", "through", "count"])?,
             &[
@@ -97,7 +98,7 @@ fn generated_classes_are_saved_under_their_exported_names() -> Result<()> {
 fn facts_tell_objects_apart_by_their_allocation_sites() -> Result<()> {
     for jdk in Jdk::all() {
         let sandbox = Sandbox::new(jdk)?;
-        let mut pointers = program_for(jdk, POINTERS)?.with_arguments(&["2"]);
+        let mut pointers = Program::named(jdk, POINTERS)?.with_arguments(&["2"]);
         pointers.jvm_options.extend((jdk.release >= 25).then(|| "-XX:+UseCompactObjectHeaders".into()));
         sandbox.traced("recorder=PointsTo,pointsto=facts", &pointers).succeed()?;
         let facts = rows(&sandbox, "facts.tsv", &["kind", "member", "index", "base_class", "line", "class"])?;
@@ -140,7 +141,7 @@ fn facts_give_way_to_a_history_and_say_so() -> Result<()> {
     sandbox.traced("recorder=PointsTo+BinaryHistoryLogger", &routes).succeed()?;
     assert!(sandbox.lines("_wiretap/skipped.txt")?.iter().any(|line| line.starts_with("points-to facts")));
     let asked = sandbox.traced("recorder=PointsTo+BinaryHistoryLogger,pointsto=facts", &routes).run()?;
-    asked.with_status(125)?.require_mention_of(&["beside BinaryHistoryLogger"])
+    asked.with_status(GAVE_UP)?.require_mention_of(&["beside BinaryHistoryLogger"])
 }
 
 #[test]

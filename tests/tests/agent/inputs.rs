@@ -3,21 +3,18 @@
 use std::fs;
 
 use anyhow::Result;
-use wiretap_tests::{HISTORY, Jdk, Recorder, Run, Sandbox, repository};
+use wiretap_tests::status::GAVE_UP;
+use wiretap_tests::{HISTORY, Jdk, Program, Recorder, Run, Sandbox};
 
-use crate::{program_for, set_up};
+use crate::set_up;
 
 #[test]
 fn unforeseen_blocking_marks_the_history_and_never_hangs() -> Result<()> {
     for jdk in Jdk::all() {
-        let (sandbox, source) = (Sandbox::new(jdk)?, repository().join("tests/programs/NativeWait.c"));
-        sandbox
-            .command("cc")
-            .args(["-Wall", "-Werror", "-shared", "-fPIC", "-o", "libwait.so"])
-            .arg(source)
-            .succeed()?;
+        let sandbox = Sandbox::new(jdk)?;
+        sandbox.build_library("NativeWait.c", "libwait.so")?;
         let traced =
-            sandbox.traced(Recorder::History.options(), &program_for(jdk, "NativeWait")?).succeed()?;
+            sandbox.traced(Recorder::History.options(), &Program::named(jdk, "NativeWait")?).succeed()?;
         assert_eq!(traced.stdout, "released\n");
         assert!(sandbox.tools(&["info"]).succeed()?.stdout.contains("blocked in native code"));
         sandbox.digest(HISTORY)?;
@@ -64,5 +61,5 @@ fn checked_inputs_are_read_again_and_must_not_change() -> Result<()> {
     assert_eq!(fs::read(sandbox.path("out"))?, b"a secret");
 
     fs::write(sandbox.path("in"), "a change")?;
-    sandbox.tools(&["replay"]).run()?.with_status(125)?.require_mention_of(&["a read from a file"])
+    sandbox.tools(&["replay"]).run()?.with_status(GAVE_UP)?.require_mention_of(&["a read from a file"])
 }

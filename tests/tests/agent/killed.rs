@@ -1,6 +1,7 @@
 //! What is left after `kill -9`.
 
 use anyhow::Result;
+use wiretap_tests::status::CUT;
 use wiretap_tests::{HISTORY, REACHABLE, Recorder, Run, Sandbox};
 
 use crate::set_up;
@@ -15,9 +16,7 @@ fn killed_under(recorder: Recorder) -> Result<Sandbox<'static>> {
 
 #[test]
 fn reachable_methods_survive() -> Result<()> {
-    let mut lines = killed_under(Recorder::Reachable)?.lines(REACHABLE)?;
-    // A killed agent cannot give back the room that it reserved at the end of the file.
-    lines.retain(|line| !line.trim_matches('\0').is_empty());
+    let lines = killed_under(Recorder::Reachable)?.lines(REACHABLE)?;
     assert_eq!(lines, ["Lingerer.main:([Ljava/lang/String;)V", "Lingerer.announce:()V"]);
     Ok(())
 }
@@ -25,8 +24,7 @@ fn reachable_methods_survive() -> Result<()> {
 #[test]
 fn check_reports_the_history_as_cut() -> Result<()> {
     for recorder in [Recorder::Default, Recorder::History] {
-        let check = killed_under(recorder)?.tools(&["check", HISTORY]).run()?;
-        assert_ne!(check.status, 0, "{check}");
+        let check = killed_under(recorder)?.tools(&["check", HISTORY]).run()?.with_status(3)?;
         assert!(check.stdout.contains("cut") || check.stderr.contains("cut"), "{check}");
     }
     Ok(())
@@ -34,7 +32,7 @@ fn check_reports_the_history_as_cut() -> Result<()> {
 
 #[test]
 fn replay_stops_at_the_cut_with_status_123() -> Result<()> {
-    let replay = killed_under(Recorder::Default)?.tools(&["replay", HISTORY]).run()?.with_status(123)?;
+    let replay = killed_under(Recorder::Default)?.tools(&["replay", HISTORY]).run()?.with_status(CUT)?;
     assert!("ready\n".starts_with(&replay.stdout), "{replay}");
     Ok(())
 }

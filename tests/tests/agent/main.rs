@@ -15,17 +15,9 @@ mod unsoundness;
 mod virtual_threads;
 
 use anyhow::Result;
-use wiretap_tests::{Case, Jdk, Program, Sandbox, repository};
+use wiretap_tests::{Jdk, Program, Sandbox};
 
 /// Compiles `programs/<name>.java`, and makes an empty folder to run it in.
 fn set_up(name: &str) -> Result<(Sandbox<'static>, Program)> {
-    Ok((Sandbox::new(Jdk::primary())?, program(name)?))
-}
-
-fn program(name: &str) -> Result<Program> {
-    program_for(Jdk::primary(), name)
-}
-
-fn program_for(jdk: &Jdk, name: &str) -> Result<Program> {
-    Case::load(&repository().join(format!("tests/programs/{name}.java")))?.compile(jdk)
+    Sandbox::with_program(Jdk::primary(), name)
 }

@@ -1,6 +1,7 @@
 //! Loading the agent and choosing its options.
 
 use anyhow::Result;
+use wiretap_tests::status::GAVE_UP;
 use wiretap_tests::{REACHABLE, Recorder, Run};
 
 use crate::set_up;
@@ -8,13 +9,9 @@ use crate::set_up;
 /// Requires that the JVM stops before `main`, with a message that has all these words.
 fn assert_refused(options: &str, words: &[&str]) -> Result<()> {
     let (sandbox, greeter) = set_up("Greeter")?;
-    let run = sandbox.traced(options, &greeter).run()?;
-    assert_ne!(run.status, 0, "{run}");
+    let run = sandbox.traced(options, &greeter).run()?.with_status(GAVE_UP)?;
     assert!(!run.stdout.contains("Hello"), "main ran\n{run}");
-    for word in words {
-        assert!(run.stderr.contains(word), "the message lacks '{word}'\n{run}");
-    }
-    Ok(())
+    run.require_mention_of(words)
 }
 
 #[test]

@@ -3,9 +3,10 @@
 use std::fs;
 
 use anyhow::Result;
-use wiretap_tests::{HISTORY, Jdk, REACHABLE, Run, Sandbox};
+use wiretap_tests::status::GAVE_UP;
+use wiretap_tests::{HISTORY, Jdk, Program, REACHABLE, Run, Sandbox};
 
-use crate::{program_for, set_up};
+use crate::set_up;
 
 const ROUTES: &str = "ground_truth/Routes";
 
@@ -17,7 +18,7 @@ fn reaches(sandbox: &Sandbox, start: &str) -> Result<bool> {
 fn prefixes_that_leave_out_java_trace_the_jdk() -> Result<()> {
     let recorders = ["CallGraph+ReachableMethods+PointsTo", "BinaryHistoryLogger+ReachableMethods"];
     for (jdk, recorder) in Jdk::all().iter().zip(recorders.into_iter().cycle()) {
-        let (sandbox, routes) = (Sandbox::new(jdk)?, program_for(jdk, ROUTES)?);
+        let (sandbox, routes) = (Sandbox::new(jdk)?, Program::named(jdk, ROUTES)?);
         let options = format!("recorder={recorder},ignoredprefixes=sun/+java/io/+Routes$P");
         assert_eq!(sandbox.traced(&options, &routes).succeed()?.stdout, "done\n");
         // The first was loaded before the agent, and the second after.
@@ -38,6 +39,7 @@ fn the_originals_own_prefixes_leave_all_of_the_jdk_alone() -> Result<()> {
     let (sandbox, mut routes) = set_up(ROUTES)?;
     routes.jvm_options.push("-Dwiretap.ignoredprefixes=java/,sun/,edu/ucla/pls/wiretap/".into());
     sandbox.traced("recorder=ReachableMethods", &routes).succeed()?;
+    assert!(reaches(&sandbox, "Routes.main:")?);
     assert!(sandbox.lines(REACHABLE)?.iter().all(|method| method.starts_with("Routes")));
     Ok(())
 }
@@ -69,7 +71,7 @@ fn wiretappers_choose_the_events() -> Result<()> {
     );
 
     let unknown = sandbox.traced("recorder=BinaryHistoryLogger,wiretappers=ReadAll", &probed).run()?;
-    unknown.with_status(125)?.require_mention_of(&["'ReadAll'", "ReadObject"])
+    unknown.with_status(GAVE_UP)?.require_mention_of(&["'ReadAll'", "ReadObject"])
 }
 
 #[test]
@@ -90,7 +92,7 @@ fn files_go_where_the_options_say() -> Result<()> {
     sandbox
         .traced("historyfile=t/c", &routes)
         .run()?
-        .with_status(125)?
+        .with_status(GAVE_UP)?
         .require_mention_of(&["will not replace"])
 }
 

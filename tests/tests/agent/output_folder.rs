@@ -5,9 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wiretap_tests::{HISTORY, REACHABLE, Recorder, Run, Sandbox, files_under};
+use wiretap_tests::{HISTORY, Program, REACHABLE, Recorder, Run, Sandbox, files_under};
 
-use crate::{program, set_up};
+use crate::set_up;
 
 const BOTH: &str = "recorder=ReachableMethods+BinaryHistoryLogger";
 
@@ -33,7 +33,7 @@ fn a_rerun_replaces_only_the_agents_own_files() -> Result<()> {
     sandbox.traced(BOTH, &greeter).succeed()?;
     fs::write(sandbox.path("_wiretap/notes.txt"), "mine")?;
 
-    sandbox.traced(BOTH, &program("ExitWith")?.with_arguments(&["0"])).succeed()?;
+    sandbox.traced(BOTH, &Program::named(sandbox.jdk, "ExitWith")?.with_arguments(&["0"])).succeed()?;
     assert_eq!(sandbox.lines("_wiretap/notes.txt")?, ["mine"]);
     assert_eq!(failed_histories(&sandbox)?, [] as [PathBuf; 0]);
     assert_results_of("ExitWith", &sandbox, "_wiretap".into())
@@ -76,7 +76,7 @@ fn a_second_live_jvm_takes_a_sub_folder() -> Result<()> {
     let (sandbox, lingerer) = set_up("Lingerer")?;
     let first = sandbox.traced(BOTH, &lingerer).start()?;
     first.await_output("ready")?;
-    sandbox.traced(BOTH, &program("Greeter")?).succeed()?;
+    sandbox.traced(BOTH, &Program::named(sandbox.jdk, "Greeter")?).succeed()?;
     fs::write(sandbox.path("release"), "")?;
     first.finish()?.with_status(0)?;
 
@@ -90,7 +90,7 @@ fn a_jvm_that_gets_the_agent_from_the_environment_takes_a_sub_folder() -> Result
     let (sandbox, exit_with) = set_up("ExitWith")?;
     sandbox.traced(BOTH, &exit_with.with_arguments(&["0"])).succeed()?;
     sandbox
-        .java(None, &program("Greeter")?)
+        .java(None, &Program::named(sandbox.jdk, "Greeter")?)
         .env("JAVA_TOOL_OPTIONS", sandbox.product.agent_flag(BOTH))
         .succeed()?;
 

@@ -2,19 +2,13 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::process::Command;
 
 use anyhow::Result;
 use wiretap_history::Note;
+use wiretap_tests::status::GAVE_UP;
 use wiretap_tests::{HISTORY, Jdk, Program, Recorder, Run, Sandbox};
 
-use crate::{program_for, set_up};
-
-fn record(sandbox: &Sandbox, options: &[&str], program: &Program) -> Command {
-    let mut record = sandbox.tools(&["record"]);
-    record.args(options).arg("--").arg(sandbox.jdk.tool("java")).args(program.command_line());
-    record
-}
+use crate::set_up;
 
 /// How many different results these recordings of a race have.
 fn distinct_results(options: [&str; 4]) -> Result<usize> {
@@ -66,7 +60,8 @@ fn a_history_holds_only_the_variables_that_were_read() -> Result<()> {
 #[test]
 fn record_and_replay_exit_as_the_program_does() -> Result<()> {
     let (sandbox, exit_with) = set_up("ExitWith")?;
-    let recorded = record(&sandbox, &[], &exit_with.with_arguments(&["42"])).run()?.with_status(42)?;
+    let recorded =
+        sandbox.launch("record", &[], &exit_with.with_arguments(&["42"])).run()?.with_status(42)?;
     assert_eq!(recorded.stdout, "exiting with 42\n");
     assert_eq!(sandbox.tools(&["replay", HISTORY]).run()?.with_status(42)?.stdout, recorded.stdout);
     Ok(())
@@ -75,7 +70,12 @@ fn record_and_replay_exit_as_the_program_does() -> Result<()> {
 #[test]
 fn record_takes_recorders_and_a_folder() -> Result<()> {
     let (sandbox, greeter) = set_up("Greeter")?;
-    record(&sandbox, &["--recorder", "ReachableMethods,BinaryHistoryLogger", "--out", "results"], &greeter)
+    sandbox
+        .launch(
+            "record",
+            &["--recorder", "ReachableMethods,BinaryHistoryLogger", "--out", "results"],
+            &greeter,
+        )
         .succeed()?;
     assert!(sandbox.lines("results/reachable.txt")?.contains(&"Greeter.flush:()V".to_owned()));
     let events = sandbox.tools(&["count", "results", "--json"]).succeed()?.json_member("events")?;
@@ -92,8 +92,7 @@ fn replay_never_changes_its_history() -> Result<()> {
 
     sandbox.tools(&["replay", HISTORY]).succeed()?;
     sandbox.expansion("expanded").succeed()?;
-    // Asked to write into the history's own folder, it may refuse or go elsewhere.
-    sandbox.expansion("_wiretap").run()?;
+    sandbox.expansion("_wiretap").run()?.with_status(GAVE_UP)?;
     assert!(fs::read(sandbox.path(HISTORY))? == recorded, "the history changed");
     Ok(())
 }
@@ -102,7 +101,7 @@ fn replay_never_changes_its_history() -> Result<()> {
 fn a_parallel_history_is_not_replayed() -> Result<()> {
     let (sandbox, greeter) = set_up("Greeter")?;
     sandbox.traced(Recorder::HistoryParallel.options(), &greeter).succeed()?;
-    let replay = sandbox.tools(&["replay", HISTORY]).run()?.with_status(125)?;
+    let replay = sandbox.tools(&["replay", HISTORY]).run()?.with_status(GAVE_UP)?;
     assert!(replay.stdout.is_empty() && replay.stderr.contains("parallel"), "{replay}");
     Ok(())
 }
@@ -110,7 +109,7 @@ fn a_parallel_history_is_not_replayed() -> Result<()> {
 #[test]
 fn the_count_of_points_does_not_depend_on_the_compilers() -> Result<()> {
     for jdk in Jdk::all() {
-        let (sandbox, program) = (Sandbox::new(jdk)?, program_for(jdk, "LongLoops")?);
+        let (sandbox, program) = (Sandbox::new(jdk)?, Program::named(jdk, "LongLoops")?);
         sandbox.traced("", &Program { jvm_options: vec!["-Xbatch".into()], ..program }).succeed()?;
         assert_eq!(
             sandbox.tools(&["info", "--json", HISTORY]).succeed()?.json_member("points")?,

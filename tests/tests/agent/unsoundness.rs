@@ -3,6 +3,7 @@
 use std::fs;
 
 use anyhow::{Context, Result};
+use wiretap_tests::status::GAVE_UP;
 use wiretap_tests::{Program, Run, Sandbox};
 
 use crate::set_up;
@@ -78,7 +79,7 @@ fn reachable_methods_reports_only_what_the_analysis_could_see() -> Result<()> {
 fn a_missing_list_stops_the_jvm_and_no_list_writes_nowhere_else() -> Result<()> {
     let (sandbox, routes) = analysed()?;
     let missing = sandbox.traced("recorder=ReachableMethods,overapproximation=gone.txt", &routes).run()?;
-    missing.with_status(125)?.require_mention_of(&["gone.txt"])?;
+    missing.with_status(GAVE_UP)?.require_mention_of(&["gone.txt"])?;
 
     sandbox.traced("recorder=ReachableMethodsAnalyzer", &routes).succeed()?;
     assert!(sandbox.lines("_wiretap/unsoundness/methods.txt")?.contains(&format!("+ {NEW_INSTANCE}")));

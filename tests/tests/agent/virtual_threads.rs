@@ -3,9 +3,7 @@
 use std::fs;
 
 use anyhow::Result;
-use wiretap_tests::{Jdk, Run, Sandbox, files_under};
-
-use crate::program_for;
+use wiretap_tests::{Jdk, Program, Run, Sandbox, files_under};
 
 const THREADS: usize = 1000;
 const STEPS: usize = 3000;
@@ -15,7 +13,7 @@ fn each_call_is_counted_once_and_traced_in_its_threads_order() -> Result<()> {
     for jdk in Jdk::all().iter().filter(|jdk| jdk.release >= 21) {
         let sandbox = Sandbox::new(jdk)?;
         sandbox
-            .traced("recorder=CallGraph+PointsTo,pointsto=trace", &program_for(jdk, "Crowd")?)
+            .traced("recorder=CallGraph+PointsTo,pointsto=trace", &Program::named(jdk, "Crowd")?)
             .succeed()?;
 
         let edges = sandbox.lines("_wiretap/calls.tsv")?;

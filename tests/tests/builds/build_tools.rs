@@ -3,21 +3,15 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use wiretap_tests::{Jdk, Outcome, Run, Sandbox, files_under, repository};
+use wiretap_tests::debian::MAVEN_TEST;
+use wiretap_tests::{Outcome, Run, Sandbox, copy_files, repository};
 
 use crate::{histories, info, outcomes, printed_replay};
 
-pub const MAVEN: [&str; 5] =
-    ["mvn", "--offline", "--batch-mode", "-Dmaven.repo.local=/usr/share/maven-repo", "test"];
-
 /// A copy of the project in `tests/projects/shop`, one of whose tests fails.
 pub fn shop() -> Result<Sandbox<'static>> {
-    let (sandbox, project) = (Sandbox::new(Jdk::primary())?, repository().join("tests/projects/shop"));
-    for file in files_under(&project)? {
-        let copy = sandbox.path(file.strip_prefix(&project)?);
-        fs::create_dir_all(copy.parent().context("a file has a folder")?)?;
-        fs::copy(file, copy)?;
-    }
+    let sandbox = Sandbox::primary()?;
+    copy_files(&repository().join("tests/projects/shop"), sandbox.root())?;
     Ok(sandbox)
 }
 
@@ -43,7 +37,7 @@ fn require_one_failure(sandbox: &Sandbox, outcome: &Outcome) -> Result<String> {
 
 #[test]
 fn a_surefire_fork_is_recorded_and_replays_after_a_clean() -> Result<()> {
-    let (sandbox, outcome) = record_build(&[&MAVEN[..], &["-Dmaven.compiler.fork"]].concat())?;
+    let (sandbox, outcome) = record_build(&[&MAVEN_TEST[..], &["-Dmaven.compiler.fork"]].concat())?;
     let message = require_one_failure(&sandbox, &outcome)?;
     assert!(
         outcome.stdout.contains("Tests run: 2, Failures: 1") && !outcome.stdout.contains("Corrupted"),
@@ -60,7 +54,7 @@ fn a_surefire_fork_is_recorded_and_replays_after_a_clean() -> Result<()> {
 
 #[test]
 fn tests_inside_mavens_own_jvm_are_said_to_be_unrecorded() -> Result<()> {
-    let (sandbox, outcome) = record_build(&[&MAVEN[..], &["-DforkCount=0"]].concat())?;
+    let (sandbox, outcome) = record_build(&[&MAVEN_TEST[..], &["-DforkCount=0"]].concat())?;
     assert!(outcome.stdout.contains("Tests run: 2, Failures: 1"), "{outcome}");
     assert!(
         outcome.stderr.contains("no JVM was recorded") && outcome.stderr.contains("forkCount"),

@@ -6,27 +6,12 @@ mod marks;
 mod repeating;
 mod stopping;
 
-use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
 use serde_json::Value;
-use wiretap_tests::{Program, Run, Sandbox, files_under, repository};
-
-/// Compiles `tests/projects/<folder>/<name>.java` against some of Debian's jars.
-fn program(sandbox: &Sandbox, folder: &str, name: &str, jars: &[&str]) -> Result<Program> {
-    let source = fs::read_to_string(repository().join(format!("tests/projects/{folder}/{name}.java")))?;
-    let jars: Vec<_> = jars.iter().map(|jar| format!("/usr/share/java/{jar}.jar")).collect();
-    Program::compile(sandbox.jdk, name, &source, &jars)
-}
-
-/// `wiretap-tools record` of `java` itself.
-fn record(sandbox: &Sandbox, options: &[&str], program: &Program) -> Command {
-    let mut record = sandbox.tools(&["record"]);
-    record.args(options).arg("--").arg(sandbox.jdk.tool("java")).args(program.command_line());
-    record
-}
+use wiretap_tests::{Program, Run, Sandbox, files_under};
 
 /// `wiretap-tools record` of a shell script, in which `"$@"` starts the program.
 fn record_script(sandbox: &Sandbox, options: &[&str], script: &str, program: &Program) -> Command {
@@ -47,7 +32,7 @@ fn histories(sandbox: &Sandbox) -> Result<Vec<PathBuf>> {
 fn info(sandbox: &Sandbox) -> Result<Value> {
     let histories = histories(sandbox)?;
     assert_eq!(histories.len(), 1, "{histories:?}");
-    Ok(serde_json::from_str(&sandbox.tools(&["info", "--json"]).arg(&histories[0]).succeed()?.stdout)?)
+    sandbox.tools(&["info", "--json"]).arg(&histories[0]).succeed()?.json()
 }
 
 /// A line for each test in `info`, sorted, with its outcome and any exception.

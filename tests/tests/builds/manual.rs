@@ -3,9 +3,10 @@
 use std::fs;
 
 use anyhow::{Context, Result};
+use wiretap_tests::debian::MAVEN_TEST;
 use wiretap_tests::{Run, Sandbox, files_under, repository};
 
-use crate::build_tools::{MAVEN, shop};
+use crate::build_tools::shop;
 
 fn snippet(language: &str) -> Result<String> {
     let manual = fs::read_to_string(repository().join("docs/builds.md"))?;
@@ -32,7 +33,7 @@ fn surefires_configuration_traces_the_tests() -> Result<()> {
         sandbox.path("pom.xml"),
         pom.replace("</configuration>", &(snippet("xml")? + "</configuration>")),
     )?;
-    require_traced_tests(&sandbox, &MAVEN)
+    require_traced_tests(&sandbox, &MAVEN_TEST)
 }
 
 #[test]

@@ -2,30 +2,12 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use wiretap_tests::debian::{CONSOLE_LAUNCHER, JUNIT_4, JUPITER};
 use wiretap_tests::{Jdk, Program, Run, Sandbox};
 
-use crate::{info, outcomes, program};
+use crate::{info, outcomes};
 
-const JUNIT_4: &[&str] = &["junit4", "hamcrest"];
-const PLATFORM: &[&str] = &[
-    "apiguardian-api",
-    "hamcrest",
-    "junit4",
-    "junit-jupiter-api",
-    "junit-jupiter-engine",
-    "junit-platform-commons",
-    "junit-platform-console",
-    "junit-platform-engine",
-    "junit-platform-launcher",
-    "junit-platform-reporting",
-    "junit-vintage-engine",
-    "opentest4j",
-    "opentest4j-reporting-events",
-    "opentest4j-reporting-schema",
-    "picocli",
-];
 const CORE: &str = "org.junit.runner.JUnitCore";
-const CONSOLE: &str = "org.junit.platform.console.ConsoleLauncher --select-class";
 
 const JUNIT_3_OUTCOMES: [&str; 3] = [
     "Junit3Cases#testFails failed junit.framework.AssertionFailedError no",
@@ -44,13 +26,18 @@ const JUNIT_4_OUTCOMES: [&str; 5] = [
 fn record_cases(sandbox: &Sandbox, runner: &str, cases: &str, jars: &[&str]) -> Result<Value> {
     let mut arguments: Vec<_> = runner.split(' ').chain([cases]).collect();
     let main_class = arguments.remove(0).to_owned();
-    let program = program(sandbox, "frameworks", cases, jars)?.with_arguments(&arguments);
+    let program = Program::of_project(sandbox.jdk, "frameworks", cases, jars)?.with_arguments(&arguments);
     sandbox.traced("", &Program { main_class, ..program }).run()?;
     info(sandbox)
 }
 
 fn outcomes_of(runner: &str, cases: &str, jars: &[&str]) -> Result<Vec<String>> {
-    Ok(outcomes(&record_cases(&Sandbox::new(Jdk::primary())?, runner, cases, jars)?))
+    Ok(outcomes(&record_cases(&Sandbox::primary()?, runner, cases, jars)?))
+}
+
+fn platform_outcomes_of(cases: &str) -> Result<Vec<String>> {
+    let jars = [JUPITER, JUNIT_4, &["junit-vintage-engine"]].concat();
+    outcomes_of(&format!("{CONSOLE_LAUNCHER} --select-class"), cases, &jars)
 }
 
 #[test]
@@ -85,7 +72,7 @@ fn jupiter() -> Result<()> {
         "JupiterCases#failsLater(RepetitionInfo)[2] failed org.opentest4j.AssertionFailedError expected: <1> but was: <2>",
         "JupiterCases#passes passed",
     ];
-    assert_eq!(outcomes_of(CONSOLE, "JupiterCases", PLATFORM)?, expected);
+    assert_eq!(platform_outcomes_of("JupiterCases")?, expected);
     Ok(())
 }
 
@@ -106,14 +93,14 @@ fn testng() -> Result<()> {
 #[test]
 fn a_test_that_one_framework_runs_for_another_is_marked_once() -> Result<()> {
     assert_eq!(outcomes_of(CORE, "Junit3Cases", JUNIT_4)?, JUNIT_3_OUTCOMES);
-    assert_eq!(outcomes_of(CONSOLE, "Junit4Cases", PLATFORM)?, JUNIT_4_OUTCOMES);
+    assert_eq!(platform_outcomes_of("Junit4Cases")?, JUNIT_4_OUTCOMES);
     Ok(())
 }
 
 #[test]
 fn an_uncaught_exception_is_marked_without_running_its_code() -> Result<()> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
-    let mut program = program(&sandbox, "runs", "Uncaught", &[])?;
+    let sandbox = Sandbox::primary()?;
+    let mut program = Program::of_project(sandbox.jdk, "runs", "Uncaught", &[])?;
     program.jvm_options.push("-Xcheck:jni".into());
     sandbox.traced("", &program).run()?.require_same_as(&sandbox.java(None, &program).run()?)?;
     let info = info(&sandbox)?;

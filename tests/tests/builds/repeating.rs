@@ -3,20 +3,21 @@
 use std::fs;
 
 use anyhow::Result;
-use wiretap_tests::{HISTORY, Jdk, Program, Run, Sandbox, files_under};
+use wiretap_tests::status::GAVE_UP;
+use wiretap_tests::{HISTORY, Program, Run, Sandbox, files_under};
 
-use crate::{histories, info, program, record, record_script};
+use crate::{histories, info, record_script};
 
 fn failing_in_run(run: &str) -> Result<(Sandbox<'static>, Program)> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
-    let program = program(&sandbox, "runs", "FailsInRun", &[])?.with_arguments(&[run]);
+    let sandbox = Sandbox::primary()?;
+    let program = Program::of_project(sandbox.jdk, "runs", "FailsInRun", &[])?.with_arguments(&[run]);
     Ok((sandbox, program))
 }
 
 #[test]
 fn runs_stop_at_the_first_failure() -> Result<()> {
     let (sandbox, program) = failing_in_run("3")?;
-    let outcome = record(&sandbox, &["--until-failure", "9"], &program).run()?.with_status(3)?;
+    let outcome = sandbox.launch("record", &["--until-failure", "9"], &program).run()?.with_status(3)?;
     assert!(outcome.stderr.contains(&format!("replay: wiretap-tools replay {HISTORY}\n")), "{outcome}");
     assert!(outcome.stderr.ends_with("run 3 of 9 failed\n"), "{outcome}");
     assert_eq!(info(&sandbox)?["exit_status"], 3);
@@ -28,7 +29,8 @@ fn passing_runs_leave_nothing_of_wiretaps_and_all_of_the_users() -> Result<()> {
     let (sandbox, program) = failing_in_run("3")?;
     fs::create_dir(sandbox.path("_wiretap"))?;
     fs::write(sandbox.path("_wiretap/notes.txt"), "mine")?;
-    let outcome = record(&sandbox, &["--until-failure", "2", "--keep", "failed"], &program).succeed()?;
+    let outcome =
+        sandbox.launch("record", &["--until-failure", "2", "--keep", "failed"], &program).succeed()?;
     assert_eq!(outcome.stderr, "wiretap-tools: no failure in 2 runs\n");
     assert!(sandbox.path("run-2").exists());
     assert_eq!(files_under(&sandbox.path("_wiretap"))?, [sandbox.path("_wiretap/notes.txt")]);
@@ -69,8 +71,9 @@ fn a_script_that_fails_by_itself_keeps_its_jvms() -> Result<()> {
 
 #[test]
 fn a_failed_test_counts_though_the_command_passes() -> Result<()> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
-    let cases = program(&sandbox, "frameworks", "Junit3Cases", &["junit"])?.with_arguments(&["Junit3Cases"]);
+    let sandbox = Sandbox::primary()?;
+    let cases = Program::of_project(sandbox.jdk, "frameworks", "Junit3Cases", &["junit"])?
+        .with_arguments(&["Junit3Cases"]);
     let runner = Program { main_class: "junit.textui.TestRunner".into(), ..cases };
     let options = ["--until-failure", "9", "--keep", "failed"];
     let outcome = record_script(&sandbox, &options, r#""$@" || true"#, &runner).succeed()?;
@@ -95,7 +98,7 @@ fn two_records_at_once_keep_to_their_own_jvms() -> Result<()> {
 fn bad_counts_and_limits_are_refused() -> Result<()> {
     let (sandbox, program) = failing_in_run("0")?;
     for option in ["--until-failure=0", "--timeout=0", "--timeout=-1", "--timeout=nan", "--keep=some"] {
-        let outcome = record(&sandbox, &[option], &program).run()?.with_status(125)?;
+        let outcome = sandbox.launch("record", &[option], &program).run()?.with_status(GAVE_UP)?;
         assert!(outcome.stderr.contains("invalid value"), "{outcome}");
     }
     Ok(())

@@ -3,17 +3,18 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use rustix::process::{Pid, Signal, kill_process, test_kill_process};
-use wiretap_tests::{Jdk, Program, Run, Sandbox};
+use rustix::process::{Pid, Signal, test_kill_process};
+use wiretap_tests::status::CUT;
+use wiretap_tests::{Program, Run, Sandbox};
 
-use crate::{info, printed_replay, program, record, record_script};
+use crate::{info, printed_replay, record_script};
 
 /// Long enough for a JVM to start on a busy machine.
 const TIMEOUT: [&str; 2] = ["--timeout", "5"];
 
 fn hanging() -> Result<(Sandbox<'static>, Program)> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
-    let program = program(&sandbox, "runs", "Hangs", &[])?;
+    let sandbox = Sandbox::primary()?;
+    let program = Program::of_project(sandbox.jdk, "runs", "Hangs", &[])?;
     Ok((sandbox, program))
 }
 
@@ -25,7 +26,7 @@ fn noted_process(sandbox: &Sandbox) -> Result<Pid> {
 #[test]
 fn a_timeout_lets_hooks_run_and_leaves_a_history_that_replays() -> Result<()> {
     let (sandbox, program) = hanging()?;
-    let outcome = record(&sandbox, &TIMEOUT, &program).run()?.with_status(124)?;
+    let outcome = sandbox.launch("record", &TIMEOUT, &program).run()?.with_status(124)?;
     assert_eq!(outcome.stdout, "ready\nstopping\n");
     assert!(outcome.stderr.contains("timed out after 5 s"), "{outcome}");
     assert_eq!(printed_replay(&sandbox, &outcome.stderr).run()?.with_status(143)?.stdout, outcome.stdout);
@@ -41,7 +42,7 @@ fn a_timeout_kills_an_orphan_that_will_not_stop() -> Result<()> {
     assert!(test_kill_process(noted_process(&sandbox)?).is_err());
     assert_eq!(info(&sandbox)?["cut"], true);
     assert_eq!(
-        printed_replay(&sandbox, &outcome.stderr).run()?.with_status(123)?.stdout,
+        printed_replay(&sandbox, &outcome.stderr).run()?.with_status(CUT)?.stdout,
         "ready\nstopping\n"
     );
     Ok(())
@@ -50,10 +51,10 @@ fn a_timeout_kills_an_orphan_that_will_not_stop() -> Result<()> {
 #[test]
 fn a_signal_reaches_the_program_and_ends_the_runs() -> Result<()> {
     let (sandbox, program) = hanging()?;
-    let script = r#"echo $PPID >pid; exec "$@""#;
+    let script = r#"exec "$@""#;
     let running = record_script(&sandbox, &["--until-failure", "9"], script, &program).start()?;
     running.await_output("ready")?;
-    kill_process(noted_process(&sandbox)?, Signal::TERM)?;
+    running.signal(Signal::TERM)?;
     let outcome = running.finish()?.with_status(143)?;
     assert_eq!(outcome.stdout, "ready\nstopping\n");
     assert!(outcome.stderr.ends_with("interrupted in run 1 of 9\n"), "{outcome}");
@@ -62,7 +63,7 @@ fn a_signal_reaches_the_program_and_ends_the_runs() -> Result<()> {
 
 #[test]
 fn record_dies_of_its_programs_signal_and_leaves_an_ignored_one_ignored() -> Result<()> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
+    let sandbox = Sandbox::primary()?;
     let arguments = ["record", "--", "sh", "-c", "kill -HUP $$"];
     let status = sandbox.tools(&arguments).output()?.status;
     assert_eq!(std::os::unix::process::ExitStatusExt::signal(&status), Some(Signal::HUP.as_raw()));

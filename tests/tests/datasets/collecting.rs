@@ -3,13 +3,13 @@
 use std::fs;
 
 use anyhow::Result;
-use wiretap_tests::{Jdk, Program, Run, copy_files};
+use wiretap_tests::{Jdk, Program, Run, Sandbox, copy_files};
 
-use crate::{program, query, sandbox, table, tools};
+use crate::{program, query, table};
 
 #[test]
 fn each_program_gets_its_status_and_keeps_its_partial_results() -> Result<()> {
-    let (sandbox, fates) = (sandbox()?, program("Fates")?);
+    let (sandbox, fates) = (Sandbox::primary()?, program("Fates")?);
     let with = |option: &str, arguments| Program {
         jvm_options: vec![option.into()],
         ..fates.with_arguments(arguments)
@@ -25,7 +25,7 @@ fn each_program_gets_its_status_and_keeps_its_partial_results() -> Result<()> {
     fs::write(sandbox.path("corpus.toml"), format!("\u{feff}{}", manifest.concat().replace('\n', "\r\n")))?;
     fs::write(sandbox.path("input"), "hello\n")?;
     fs::create_dir(sandbox.path("here"))?;
-    tools(&sandbox, "collect corpus.toml --out out --jobs 3", 1)?.require_mention_of(&["on purpose"])?;
+    sandbox.run_tools("collect corpus.toml --out out --jobs 3", 1)?.require_mention_of(&["on purpose"])?;
 
     let sql = "select program, status, exit_code, signal, count(method) filter (method like '%before%' or \
                method like '%after%') from 'runs.parquet' left join 'methods.parquet' using (program) \
@@ -46,12 +46,12 @@ fn each_program_gets_its_status_and_keeps_its_partial_results() -> Result<()> {
 
 #[test]
 fn edges_and_facts_are_collected_on_each_programs_own_jdk() -> Result<()> {
-    let (sandbox, jdk) = (sandbox()?, &Jdk::all()[Jdk::all().len() - 1]);
+    let (sandbox, jdk) = (Sandbox::primary()?, Jdk::newest());
     let shapes = program("Shapes")?;
     let manifest = table("square", &shapes, "")
         + &table("circle", &shapes.with_arguments(&["c"]), &format!("jdk = {:?}", jdk.tool("java")));
     fs::write(sandbox.path("corpus.toml"), manifest)?;
-    tools(&sandbox, "collect corpus.toml --out out --recorder CallGraph,pointsto", 0)?;
+    sandbox.run_tools("collect corpus.toml --out out --recorder CallGraph,pointsto", 0)?;
 
     let out = sandbox.path("out");
     let sql =
@@ -64,13 +64,13 @@ fn edges_and_facts_are_collected_on_each_programs_own_jdk() -> Result<()> {
     assert_eq!(query(&out, sql)?, ["circle|Shapes$Circle", "square|Shapes$Square"]);
     let sql = "select java, started < now(), seconds > 0 from 'runs.parquet' where program = 'circle'";
     assert_eq!(query(&out, sql)?, [format!("{}|true|true", jdk.tool("java").display())]);
-    tools(&sandbox, "diff out out/programs/circle --program circle --sites", 0)?;
+    sandbox.run_tools("diff out out/programs/circle --program circle --sites", 0)?;
     Ok(())
 }
 
 #[test]
 fn a_folder_in_njrs_layout_runs_again_only_where_it_changed() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     let pack = |name: &str, class: &str| {
         let folder = sandbox.path("njr").join(name);
         ["jarfile", "info"].iter().try_for_each(|part| fs::create_dir_all(folder.join(part)))?;
@@ -82,7 +82,7 @@ fn a_folder_in_njrs_layout_runs_again_only_where_it_changed() -> Result<()> {
             .arg(program(class)?.classes());
         jar.arg(".").succeed()
     };
-    let ran = || tools(&sandbox, "collect njr --out out --json", 0)?.json_member("ran");
+    let ran = || sandbox.run_tools("collect njr --out out --json", 0)?.json_member("ran");
     pack("a", "Shapes")?;
     copy_files(&sandbox.path("njr/a"), &sandbox.path("njr/b"))?;
     assert_eq!(ran()?, 2);
@@ -96,13 +96,14 @@ fn a_folder_in_njrs_layout_runs_again_only_where_it_changed() -> Result<()> {
 
 #[test]
 fn a_mistake_stops_everything_before_it_starts() -> Result<()> {
-    let (sandbox, shapes) = (sandbox()?, program("Shapes")?);
+    let (sandbox, shapes) = (Sandbox::primary()?, program("Shapes")?);
     fs::write(sandbox.path("bad.toml"), table("a", &shapes, "") + &table("b", &shapes, "timeout = 'soon'"))?;
     let refused = sandbox.run_without_effects(sandbox.tools(&["collect", "bad.toml", "--out", "out"]))?;
     refused.with_status(2)?.require_mention_of(&["bad.toml, line 8"])?;
 
     fs::write(sandbox.path("good.toml"), table("a", &shapes, ""))?;
-    tools(&sandbox, "collect good.toml --out out --option colour=red", 2)?
+    sandbox
+        .run_tools("collect good.toml --out out --option colour=red", 2)?
         .require_mention_of(&["'colour'"])?;
     assert!(!sandbox.path("out/programs/a").exists());
     Ok(())

@@ -4,15 +4,15 @@ use std::{fs, thread};
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use wiretap_tests::{Run, copy_files, repository};
+use wiretap_tests::{Run, Sandbox, copy_files, repository};
 
-use crate::{program, query, sandbox, tools, trace_shapes};
+use crate::{program, query, trace_shapes};
 
 #[test]
 fn jcg_has_call_sites_with_their_declared_and_real_targets() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     trace_shapes(&sandbox, "_wiretap", &[])?;
-    let methods = tools(&sandbox, "export --format jcg", 0)?.json_member("reachableMethods")?;
+    let methods = sandbox.run_tools("export --format jcg", 0)?.json_member("reachableMethods")?;
     let area =
         |class| json!({"name": "area", "declaringClass": class, "returnType": "I", "parameterTypes": []});
     let measure = json!({
@@ -29,9 +29,9 @@ fn jcg_has_call_sites_with_their_declared_and_real_targets() -> Result<()> {
 
 #[test]
 fn tamiflex_and_doop_get_soots_names() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     trace_shapes(&sandbox, "_wiretap", &[])?;
-    tools(&sandbox, "export --format tamiflex --out refl.log", 0)?;
+    sandbox.run_tools("export --format tamiflex --out refl.log", 0)?;
     let expected = [
         "Class.forName;Shapes$Square;Shapes.main;46;;",
         "Constructor.newInstance;<Shapes$Square: void <init>()>;Shapes.main;47;;",
@@ -39,7 +39,7 @@ fn tamiflex_and_doop_get_soots_names() -> Result<()> {
     ];
     assert_eq!(sandbox.lines("refl.log")?, expected);
 
-    tools(&sandbox, "export --format doop --out facts", 0)?;
+    sandbox.run_tools("export --format doop --out facts", 0)?;
     let (main, measure) = ("<Shapes: void main(java.lang.String[])>", "<Shapes: int measure(Shapes$Shape)>");
     let (square, none) = (format!("{main}/new Shapes$Square@5"), "<Immutable dctx>");
     for (relation, row) in [
@@ -62,7 +62,7 @@ fn tamiflex_and_doop_get_soots_names() -> Result<()> {
 
 #[test]
 fn names_stay_text_for_graphviz_and_spreadsheets() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     let name = r#"=A"]\N&lt.f,g:()V"#;
     fs::create_dir(sandbox.path("_wiretap"))?;
     let heading = "caller\toffset\tline\ttarget\tcallee\tvia\tthrough\tlambda\tcount";
@@ -71,23 +71,23 @@ fn names_stay_text_for_graphviz_and_spreadsheets() -> Result<()> {
         format!("{heading}\n{name}\t1\t2\t\t{name}\tdirect\t\t\t3\n"),
     )?;
 
-    tools(&sandbox, "export --format dot --out calls.dot", 0)?;
+    sandbox.run_tools("export --format dot --out calls.dot", 0)?;
     let drawn = sandbox.command("dot").args(["-Tsvg", "calls.dot"]).succeed()?.stdout;
     assert!(drawn.contains(r">=A&quot;]\N&amp;lt.f,g:()V</text>"), "{drawn}");
-    tools(&sandbox, "export --format csv --out calls.csv", 0)?;
+    sandbox.run_tools("export --format csv --out calls.csv", 0)?;
     assert_eq!(query(sandbox.root(), "select callee, count from 'calls.csv'")?, [format!("'{name}|3")]);
-    tools(&sandbox, "diff _wiretap calls.csv --sites", 0).map(drop)
+    sandbox.run_tools("diff _wiretap calls.csv --sites", 0).map(drop)
 }
 
 #[test]
 fn an_export_replaces_only_an_export_of_its_kind() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     trace_shapes(&sandbox, "run", &[])?;
     for _ in 0..2 {
-        tools(&sandbox, "export run --format csv --out tables", 0)?;
-        tools(&sandbox, "export run --format parquet --out dataset", 0)?;
+        sandbox.run_tools("export run --format csv --out tables", 0)?;
+        sandbox.run_tools("export run --format parquet --out dataset", 0)?;
     }
-    tools(&sandbox, "diff run dataset --sites", 0)?;
+    sandbox.run_tools("diff run dataset --sites", 0)?;
     for line in ["export run --format csv --out run", "merge run --out run", "merge run --out tables"] {
         sandbox.run_without_effects(sandbox.tools(&Vec::from_iter(line.split(' '))))?.with_status(2)?;
     }
@@ -96,23 +96,23 @@ fn an_export_replaces_only_an_export_of_its_kind() -> Result<()> {
 
 #[test]
 fn a_default_recording_is_replayed_once_for_its_tables() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     trace_shapes(&sandbox, "run", &[])?;
     sandbox.traced("", &program("Shapes")?).succeed()?;
-    tools(&sandbox, "diff run _wiretap --sites", 0)?.require_mention_of(&["replaying"])?;
-    assert_eq!(tools(&sandbox, "export --format dot", 0)?.stderr, "");
+    sandbox.run_tools("diff run _wiretap --sites", 0)?.require_mention_of(&["replaying"])?;
+    assert_eq!(sandbox.run_tools("export --format dot", 0)?.stderr, "");
 
     sandbox.traced("recorder=ReachableMethods,outfolder=methods", &program("Shapes")?).succeed()?;
-    tools(&sandbox, "export methods --format dot", 3)?.require_mention_of(&["CallGraph"])
+    sandbox.run_tools("export methods --format dot", 3)?.require_mention_of(&["CallGraph"])
 }
 
 #[test]
 fn kept_tables_are_written_once_and_go_with_their_recording() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     trace_shapes(&sandbox, "run", &[])?;
     sandbox.traced("", &program("Shapes")?).succeed()?;
     let export = |source: &str| {
-        tools(&sandbox, &format!("export {source} --format csv --out -"), 0).map(|it| it.stdout)
+        sandbox.run_tools(&format!("export {source} --format csv --out -"), 0).map(|it| it.stdout)
     };
     let at_once = thread::scope(|scope| {
         [(); 2].map(|()| scope.spawn(|| export("_wiretap"))).map(|it| it.join().unwrap())
@@ -129,24 +129,24 @@ fn kept_tables_are_written_once_and_go_with_their_recording() -> Result<()> {
 
 #[test]
 fn a_default_recording_of_any_name_serves_every_format_and_is_never_replaced() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     sandbox.traced("", &program("Shapes")?).succeed()?;
     fs::rename(sandbox.path("_wiretap/wiretap.hist"), sandbox.path("saved"))?;
-    tools(&sandbox, "export saved --format dot --out saved", 2)?.require_mention_of(&["is a history"])?;
-    tools(&sandbox, "export saved --format original --out old", 0)?;
-    assert!(tools(&sandbox, "parse old", 0)?.stdout.contains("Shapes.measure"));
+    sandbox.run_tools("export saved --format dot --out saved", 2)?.require_mention_of(&["is a history"])?;
+    sandbox.run_tools("export saved --format original --out old", 0)?;
+    assert!(sandbox.run_tools("parse old", 0)?.stdout.contains("Shapes.measure"));
     Ok(())
 }
 
 #[test]
 fn a_dataset_of_version_1_is_still_read() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     copy_files(&repository().join("tests/tests/datasets/version-1"), &sandbox.path("old"))?;
-    tools(&sandbox, "merge old --out new", 0)?;
+    sandbox.run_tools("merge old --out new", 0)?;
     let sql = "select program, status, exit_code, count(*) from 'runs.parquet' join 'facts.parquet' using (program) \
                group by all order by 1";
     assert_eq!(query(&sandbox.path("new"), sql)?, query(&sandbox.path("old"), sql)?);
-    let edges = tools(&sandbox, "export old --program circle --format csv", 0)?.stdout;
+    let edges = sandbox.run_tools("export old --program circle --format csv", 0)?.stdout;
     let edge =
         "Shapes.measure:(LShapes$Shape;)I,1,36,Shapes$Shape.area:()I,Shapes$Circle.area:()I,direct,,,1";
     assert!(edges.lines().any(|line| line.starts_with(edge)), "{edges}");

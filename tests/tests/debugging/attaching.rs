@@ -4,6 +4,7 @@ use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 
 use anyhow::Result;
+use wiretap_tests::status::GAVE_UP;
 use wiretap_tests::{Jdk, Size, settings};
 
 use crate::jdb::{Debuggee, Jdb};
@@ -30,7 +31,10 @@ fn a_port_in_use_is_named() -> Result<()> {
     let recording = Recording::of(Jdk::primary(), &program("Ledger"), "")?;
     let taken = TcpListener::bind("127.0.0.1:0")?;
     let port = taken.local_addr()?.port().to_string();
-    recording.replay(&["--debug", &port])?.with_status(125)?.require_mention_of(&[&format!("port {port} of")])
+    recording
+        .replay(&["--debug", &port])?
+        .with_status(GAVE_UP)?
+        .require_mention_of(&[&format!("port {port} of")])
 }
 
 /// A debugger that resumes after every event, and looks at none.

@@ -1,13 +1,12 @@
 //! A replay that waits for a debugger, and a `jdb` to type at.
 
+use std::fs;
 use std::io::{self, PipeWriter, Write};
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::{Duration, Instant};
-use std::{fs, thread};
 
-use anyhow::{Result, ensure};
-use wiretap_tests::{HISTORY, Outcome, Run, Running, Sandbox, Size, settings};
+use anyhow::{Context, Result};
+use wiretap_tests::{HISTORY, Outcome, Run, Running, Sandbox, await_that};
 
 /// A file that a running command writes, read as it grows.
 struct Transcript {
@@ -26,16 +25,15 @@ impl Transcript {
 
     /// Waits for `end`, and returns the new text before it.
     fn until(&mut self, end: &str) -> Result<String> {
-        let started = Instant::now();
-        loop {
-            let text = fs::read_to_string(&self.path)?;
-            if let Some((before, _)) = text[self.read..].split_once(end) {
-                self.read += before.len() + end.len();
-                return Ok(before.to_owned());
-            }
-            ensure!(started.elapsed() < settings::time_limit(Size::Tiny), "no {end:?} came after\n{text}");
-            thread::sleep(Duration::from_millis(5));
-        }
+        let mut text = String::new();
+        let arrival = await_that("it comes", || {
+            text = fs::read_to_string(&self.path)?;
+            Ok(text[self.read..].contains(end))
+        });
+        arrival.with_context(|| format!("no {end:?} came after\n{text}"))?;
+        let before = text[self.read..].split(end).next().unwrap_or_default();
+        self.read += before.len() + end.len();
+        Ok(before.to_owned())
     }
 }
 

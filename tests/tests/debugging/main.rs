@@ -10,37 +10,36 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
-use wiretap_tests::{HISTORY, Jdk, Outcome, Program, Run, Sandbox, files_under, repository};
-
-const JUNIT: [&str; 2] = ["/usr/share/java/junit4.jar", "/usr/share/java/hamcrest.jar"];
-
-fn sources() -> PathBuf {
-    repository().join("tests/programs/debugging")
-}
+use wiretap_tests::debian::JUNIT_4;
+use wiretap_tests::{
+    HISTORY, Jdk, Outcome, Program, Run, Sandbox, debian, files_under, marked_line, source_file,
+};
 
 /// A program that every JDK runs. Unlike other tests' programs, it has the names of its locals.
 fn program(main_class: &str) -> Program {
     static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
-        let (jdk, classes) = (&Jdk::all()[0], Path::new(env!("CARGO_TARGET_TMPDIR")).join("debugging"));
+        let (jdk, classes) = (Jdk::oldest(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("debugging"));
         fs::create_dir_all(&classes).unwrap();
-        let mut javac = jdk.command(jdk.tool("javac"));
-        javac.args(["-g", "-Xlint:all", "-Werror", "-cp", &JUNIT.join(":"), "-d"]).arg(&classes);
-        javac.args(files_under(&sources()).unwrap()).succeed().unwrap();
+        let mut javac = jdk.javac();
+        javac
+            .args(["-g", "-Xlint:all", "-Werror", "-cp", &debian::jars(JUNIT_4).join(":"), "-d"])
+            .arg(&classes);
+        javac.args(files_under(&source_file("debugging")).unwrap()).succeed().unwrap();
         classes
     });
     Program {
         jvm_options: Vec::new(),
-        class_path: [CLASSES.clone()].into_iter().chain(JUNIT.map(PathBuf::from)).collect(),
+        class_path: [CLASSES.clone()]
+            .into_iter()
+            .chain(debian::jars(JUNIT_4).into_iter().map(PathBuf::from))
+            .collect(),
         main_class: main_class.into(),
         arguments: Vec::new(),
     }
 }
 
-/// The number of the line of `class` that ends in this comment.
-fn line(class: &str, comment: &str) -> Result<usize> {
-    let source = fs::read_to_string(sources().join(format!("{class}.java")))?;
-    let index = source.lines().position(|line| line.ends_with(&format!("// {comment}")));
-    Ok(index.with_context(|| format!("{class} has no comment '{comment}'"))? + 1)
+fn line(class: &str, label: &str) -> Result<usize> {
+    marked_line(&format!("debugging/{class}"), label)
 }
 
 /// A recorded run.
@@ -68,9 +67,4 @@ impl Recording {
             .require_same_as(&self.outcome)
             .with_context(|| replay.to_string())
     }
-}
-
-/// Runs `test` on each JDK.
-fn on_every_jdk(test: impl Fn(&'static Jdk) -> Result<()>) -> Result<()> {
-    Jdk::all().iter().try_for_each(|jdk| test(jdk).with_context(|| jdk.to_string()))
 }

@@ -1,10 +1,11 @@
 //! `--stop-at`, with a debugger and without.
 
 use anyhow::{Context, Result};
+use wiretap_tests::status::GAVE_UP;
 use wiretap_tests::{HISTORY, Jdk, Outcome, Program, Run};
 
 use crate::jdb::{Debuggee, Jdb};
-use crate::{Recording, line, on_every_jdk, program};
+use crate::{Recording, line, program};
 
 /// The frames that a replay prints at its stop.
 fn stack(stopped: &Outcome) -> Result<Vec<&str>> {
@@ -15,7 +16,7 @@ fn stack(stopped: &Outcome) -> Result<Vec<&str>> {
 
 #[test]
 fn a_debugger_sees_the_program_at_a_point_and_goes_on() -> Result<()> {
-    on_every_jdk(|jdk| {
+    Jdk::each(|jdk| {
         let recording = Recording::of(jdk, &program("Ledger"), "")?;
         let stopped = recording.replay(&["--stop-at", "50%"])?.with_status(0)?;
         assert_eq!(stopped.stdout, "");
@@ -46,7 +47,7 @@ fn position(event: &str) -> &str {
 
 #[test]
 fn a_debugger_sees_the_program_between_two_events() -> Result<()> {
-    on_every_jdk(|jdk| {
+    Jdk::each(|jdk| {
         let recording = Recording::of(jdk, &program("Ledger"), "")?;
         let events = events(&recording)?;
         let write =
@@ -85,13 +86,13 @@ fn positions_are_those_that_parse_prints() -> Result<()> {
     assert!(stack(&start)?[0].starts_with("Ledger.<clinit>"), "{start}");
     recording
         .replay(&["--stop-at", "1.1000"])?
-        .with_status(125)?
+        .with_status(GAVE_UP)?
         .require_mention_of(&["point 1 is followed by"])
 }
 
 #[test]
 fn a_failure_stops_where_its_exception_is_first_thrown() -> Result<()> {
-    on_every_jdk(|jdk| {
+    Jdk::each(|jdk| {
         let recording = Recording::of(jdk, &program("Rethrows"), "")?;
         let debuggee = Debuggee::start(&recording.sandbox, &["--stop-at", "failure"])?;
         let mut jdb = Jdb::attach(&recording.sandbox, &debuggee)?;
@@ -115,7 +116,7 @@ fn a_failure_stops_where_its_exception_is_first_thrown() -> Result<()> {
 fn a_failing_test_comes_before_an_earlier_uncaught_exception() -> Result<()> {
     let junit = Program { arguments: vec!["FailingTest".into()], ..program("org.junit.runner.JUnitCore") };
     let assertion = format!("FailingTest.counts(FailingTest.java:{})", line("FailingTest", "the assertion")?);
-    on_every_jdk(|jdk| {
+    Jdk::each(|jdk| {
         let stopped = Recording::of(jdk, &junit, "")?.replay(&["--stop-at", "failure"])?.with_status(0)?;
         let stack = stack(&stopped)?;
         assert!(stack[0].starts_with("org.junit.Assert.fail(") && stack.contains(&&*assertion), "{stopped}");
@@ -138,7 +139,7 @@ fn a_stop_that_the_run_lacks_is_explained() -> Result<()> {
         (&["--stop-at", "1.2.3"], "expected a position such as"),
         (&["--stop-at", "1", "--recorder", "PointsTo", "--out", "calls"], "cannot run recorders"),
     ] {
-        let refused = recording.replay(options)?.with_status(125)?;
+        let refused = recording.replay(options)?.with_status(GAVE_UP)?;
         assert_eq!(refused.stdout, "");
         refused.require_mention_of(&[message])?;
     }

@@ -4,10 +4,11 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
+use wiretap_tests::status::GAVE_UP;
 use wiretap_tests::{HISTORY, Jdk};
 
 use crate::jdb::{Debuggee, Jdb};
-use crate::{Recording, line, on_every_jdk, program};
+use crate::{Recording, line, program};
 
 /// Stops in both clerks and in `main`, and steps, inspects and evaluates before the program takes any hash.
 fn look_around(recording: &Recording, options: &[&str]) -> Result<()> {
@@ -41,7 +42,7 @@ fn look_around(recording: &Recording, options: &[&str]) -> Result<()> {
 
 #[test]
 fn breakpoints_steps_and_evaluations_change_no_output_and_no_event() -> Result<()> {
-    on_every_jdk(|jdk| {
+    Jdk::each(|jdk| {
         let recording = Recording::of(jdk, &program("Ledger"), "recorder=BinaryHistoryLogger")?;
         look_around(&recording, &["--recorder", "BinaryHistoryLogger", "--out", "events"])?;
         assert_eq!(recording.sandbox.digest("events")?, recording.sandbox.digest(HISTORY)?);
@@ -73,7 +74,7 @@ fn setting_a_value_is_reported_and_so_is_its_effect() -> Result<()> {
     jdb.go("cont", "Breakpoint hit")?;
     jdb.ask("set Ledger.total = -1", "= -1")?;
     jdb.run_to_exit()?;
-    let replay = debuggee.finish()?.with_status(125)?;
+    let replay = debuggee.finish()?.with_status(GAVE_UP)?;
     assert_eq!(replay.stdout, "");
     replay.require_mention_of(&["the debugger sets a value", "replay diverged"])
 }

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
+use wiretap_tests::status::GAVE_UP;
 use wiretap_tests::{Jdk, Program, Run, Sandbox, files_under};
 
-use crate::{FAILED, REACHABLE_METHODS, jar_flag, java, set_up};
+use crate::{REACHABLE_METHODS, jar_flag, java};
 
 /// A JVM whose home and temporary folder are `home` and `tmp` in the sandbox.
 fn at_home(sandbox: &Sandbox, program: &Program) -> Result<Command> {
@@ -31,7 +32,7 @@ fn unpacked(sandbox: &Sandbox, folder: &str) -> Result<PathBuf> {
 
 #[test]
 fn jvms_that_start_at_once_share_one_copy_which_is_reused_and_repaired() -> Result<()> {
-    let (sandbox, program) = set_up(Jdk::primary(), "Greeter")?;
+    let (sandbox, program) = Sandbox::with_program(Jdk::primary(), "Greeter")?;
     fs::create_dir(sandbox.path("home"))?;
     let jvms = (0..3).map(|_| at_home(&sandbox, &program)?.start()).collect::<Result<Vec<_>>>()?;
     for jvm in jvms {
@@ -50,12 +51,12 @@ fn jvms_that_start_at_once_share_one_copy_which_is_reused_and_repaired() -> Resu
 
 #[test]
 fn with_no_home_the_temporary_folder_serves_unless_others_can_write_to_it() -> Result<()> {
-    let (sandbox, program) = set_up(Jdk::primary(), "Greeter")?;
+    let (sandbox, program) = Sandbox::with_program(Jdk::primary(), "Greeter")?;
     at_home(&sandbox, &program)?.env_remove("HOME").succeed()?;
     let library = unpacked(&sandbox, "tmp")?;
 
     let cache = library.ancestors().nth(2).expect("the agent is two folders deep");
     fs::set_permissions(cache, Permissions::from_mode(0o777))?;
-    let refused = at_home(&sandbox, &program)?.run()?.with_status(FAILED)?;
+    let refused = at_home(&sandbox, &program)?.run()?.with_status(GAVE_UP)?;
     refused.require_mention_of(&["other users can write to", "XDG_CACHE_HOME"])
 }

@@ -5,8 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, bail, ensure};
 use wiretap_tests::{Jdk, Program, Run, Sandbox, Size, Workload};
 
-use crate::{c_compiler, set_up};
-
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Edge {
     caller: String,
@@ -24,9 +22,7 @@ fn add(counts: &mut Counts, [caller, offset, callee, count]: [&str; 4]) -> Resul
 
 /// Also returns the empty class initialisers that ran, whose callers the oracle cannot see.
 fn oracles_edges(sandbox: &Sandbox, program: &Program) -> Result<(Counts, Vec<String>)> {
-    c_compiler(sandbox, "edge_oracle.c")
-        .args(["-shared", "-fPIC", "-pthread", "-o", "oracle.so"])
-        .succeed()?;
+    sandbox.build_library("drop_in/edge_oracle.c", "oracle.so")?;
     sandbox.java(Some("-agentpath:./oracle.so=oracle.tsv"), program).succeed()?;
     let (mut counts, mut empty_initialisers) = (Counts::new(), Vec::new());
     for line in sandbox.lines("oracle.tsv")? {
@@ -85,7 +81,7 @@ fn require_same_edges(sandbox: &Sandbox, program: &Program) -> Result<Counts> {
 #[test]
 fn on_every_indirect_way_of_calling_and_every_jdk() -> Result<()> {
     for jdk in Jdk::all() {
-        let (sandbox, program) = set_up(jdk, "drop_in/IndirectCalls")?;
+        let (sandbox, program) = Sandbox::with_program(jdk, "drop_in/IndirectCalls")?;
         let edges = require_same_edges(&sandbox, &program)?;
         for callee in ["$Mortal.finalize:", "$ByName.<clinit>:", "$Item.compareTo:", "$Guest.run:"] {
             assert!(edges.keys().any(|edge| edge.callee.contains(callee)), "{callee} on {jdk}");
@@ -95,7 +91,7 @@ fn on_every_indirect_way_of_calling_and_every_jdk() -> Result<()> {
 }
 
 fn require_same_edges_on(name: &str) -> Result<()> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
+    let sandbox = Sandbox::primary()?;
     let workload = Workload::all(Size::Tiny)?.into_iter().find(|workload| workload.name == name);
     let mut program = workload.context("no such workload")?.program(sandbox.jdk)?;
     // With every identity hash the same, the program's own hash tables collide alike in both runs.

@@ -1,15 +1,16 @@
 //! A Maven build under `JAVA_TOOL_OPTIONS`, whose four test JVMs run at once.
 
 use anyhow::Result;
-use wiretap_tests::{Jdk, Product, Run, Sandbox, copy_files, repository};
+use wiretap_tests::debian::MAVEN_TEST;
+use wiretap_tests::{Product, Run, Sandbox, copy_files, repository};
 
 use crate::{REACHABLE_METHODS, command, jar_flag, reachable_by_jvm};
 
 fn require_results_of_every_fork(agent_flag: &str) -> Result<()> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
+    let sandbox = Sandbox::primary()?;
     copy_files(&repository().join("tests/projects/forks"), sandbox.root())?;
-    let mut maven = command(&sandbox, "mvn");
-    maven.args(["--offline", "--batch-mode", "-Dmaven.repo.local=/usr/share/maven-repo", "test"]);
+    let mut maven = command(&sandbox, MAVEN_TEST[0]);
+    maven.args(&MAVEN_TEST[1..]);
     maven.env("JAVA_TOOL_OPTIONS", format!("{agent_flag} {REACHABLE_METHODS} -XX:TieredStopAtLevel=1"));
     let outcome = maven.succeed()?;
     assert!(outcome.stdout.contains("Tests run: 4, Failures: 0"), "{outcome}");

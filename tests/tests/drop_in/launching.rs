@@ -3,9 +3,10 @@
 use std::fs::{self, File};
 
 use anyhow::{Context, Result};
+use wiretap_tests::status::GAVE_UP;
 use wiretap_tests::{HISTORY, Jdk, Outcome, Product, Program, REACHABLE, Recorder, Run, Sandbox};
 
-use crate::{FAILED, REACHABLE_METHODS, command, jar_flag, java, set_up};
+use crate::{REACHABLE_METHODS, command, jar_flag, java};
 
 /// Runs `Surroundings` with an extra descriptor, an ignored signal and two blocked ones, and takes off its pid.
 pub fn surroundings(sandbox: &Sandbox, options: &[&str], program: &Program) -> Result<Outcome> {
@@ -28,7 +29,7 @@ pub fn surroundings(sandbox: &Sandbox, options: &[&str], program: &Program) -> R
 #[test]
 fn on_every_jdk_the_program_sees_what_it_sees_under_agentpath() -> Result<()> {
     for jdk in Jdk::all() {
-        let (sandbox, program) = set_up(jdk, "drop_in/Surroundings")?;
+        let (sandbox, program) = Sandbox::with_program(jdk, "drop_in/Surroundings")?;
         fs::create_dir(sandbox.path("a folder"))?;
         fs::copy(Product::current_jar()?, sandbox.path("a folder/renamed.jar"))?;
         let jar = "-javaagent:a folder/renamed.jar=recorder=Ignored";
@@ -49,7 +50,7 @@ fn on_every_jdk_the_program_sees_what_it_sees_under_agentpath() -> Result<()> {
 
 #[test]
 fn the_first_jvms_log_and_listening_sockets_are_not_leaked() -> Result<()> {
-    let (sandbox, program) = set_up(&Jdk::all()[0], "drop_in/Surroundings")?;
+    let (sandbox, program) = Sandbox::with_program(Jdk::oldest(), "drop_in/Surroundings")?;
     let debugger = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0";
     let under = |ours: &str| {
         surroundings(&sandbox, &[debugger, "-Xrs", "-Xloggc:gc.log", ours, REACHABLE_METHODS], &program)
@@ -59,7 +60,7 @@ fn the_first_jvms_log_and_listening_sockets_are_not_leaked() -> Result<()> {
 
 #[test]
 fn what_the_jvm_prints_as_it_starts_appears_once() -> Result<()> {
-    let (sandbox, program) = set_up(Jdk::primary(), "Greeter")?;
+    let (sandbox, program) = Sandbox::with_program(Jdk::primary(), "Greeter")?;
     let options = ["-XX:+PrintVMOptions", &jar_flag()?, REACHABLE_METHODS];
     let outcome = java(&sandbox, &options, &program).env("_JAVA_OPTIONS", "-ea").succeed()?;
     assert_eq!(outcome.stdout, "VM option '+PrintVMOptions'\nHello, world\n");
@@ -70,7 +71,7 @@ fn what_the_jvm_prints_as_it_starts_appears_once() -> Result<()> {
 #[test]
 fn every_recorder_runs() -> Result<()> {
     for recorder in Recorder::ALL {
-        let (sandbox, program) = set_up(Jdk::primary(), "Greeter")?;
+        let (sandbox, program) = Sandbox::with_program(Jdk::primary(), "Greeter")?;
         let mut options = vec![jar_flag()?];
         options.extend(recorder.options().split_terminator(',').map(|option| format!("-Dwiretap.{option}")));
         let options: Vec<_> = options.iter().map(String::as_str).collect();
@@ -84,7 +85,7 @@ fn every_recorder_runs() -> Result<()> {
 #[test]
 fn on_every_jdk_a_recording_replays_without_the_jar() -> Result<()> {
     for jdk in Jdk::all() {
-        let (sandbox, program) = set_up(jdk, "Race")?;
+        let (sandbox, program) = Sandbox::with_program(jdk, "Race")?;
         fs::copy(Product::current_jar()?, sandbox.path("wiretap.jar"))?;
         let recorded = java(&sandbox, &["-javaagent:wiretap.jar"], &program).succeed()?;
         sandbox.remove_all_but_the_recording()?;
@@ -95,7 +96,7 @@ fn on_every_jdk_a_recording_replays_without_the_jar() -> Result<()> {
 
 #[test]
 fn the_jar_replays_too() -> Result<()> {
-    let (sandbox, program) = set_up(Jdk::primary(), "Race")?;
+    let (sandbox, program) = Sandbox::with_program(Jdk::primary(), "Race")?;
     let recorded = java(&sandbox, &[&jar_flag()?], &program).succeed()?;
     let replay = java(&sandbox, &[&jar_flag()?, &format!("-Dwiretap.replay={HISTORY}")], &program);
     sandbox.run_without_effects(replay)?.require_same_as(&recorded)
@@ -103,9 +104,9 @@ fn the_jar_replays_too() -> Result<()> {
 
 #[test]
 fn a_wrong_option_is_reported_by_the_native_agent() -> Result<()> {
-    let (sandbox, program) = set_up(Jdk::primary(), "Greeter")?;
+    let (sandbox, program) = Sandbox::with_program(Jdk::primary(), "Greeter")?;
     let outcome = java(&sandbox, &[&jar_flag()?, "-Dwiretap.recorder=Nonsense"], &program).run()?;
-    outcome.with_status(FAILED)?.require_mention_of(&["Nonsense", "ReachableMethods"])?;
+    outcome.with_status(GAVE_UP)?.require_mention_of(&["Nonsense", "ReachableMethods"])?;
     assert!(!sandbox.path(REACHABLE).exists());
     Ok(())
 }

@@ -14,20 +14,10 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
-use wiretap_tests::{Case, Jdk, Product, Program, Sandbox, repository};
+use wiretap_tests::{Product, Program, Sandbox};
 
 const REACHABLE_METHODS: &str = "-Dwiretap.recorder=ReachableMethods";
 const GREETER_MAIN: &str = "Greeter.main:([Ljava/lang/String;)V";
-const FAILED: i32 = 125;
-
-fn source(name: &str) -> PathBuf {
-    repository().join("tests/programs").join(name)
-}
-
-/// Compiles `programs/<name>.java`, and makes an empty folder to run it in.
-fn set_up(jdk: &'static Jdk, name: &str) -> Result<(Sandbox<'static>, Program)> {
-    Ok((Sandbox::new(jdk)?, Case::load(&source(&format!("{name}.java")))?.compile(jdk)?))
-}
 
 fn jar_flag() -> Result<String> {
     Ok(format!("-javaagent:{}", Product::current_jar()?.display()))
@@ -51,13 +41,4 @@ fn java(sandbox: &Sandbox, options: &[&str], program: &Program) -> Command {
 fn reachable_by_jvm(sandbox: &Sandbox) -> Result<Vec<Vec<String>>> {
     let folders = std::fs::read_dir(sandbox.path("_wiretap"))?.flatten().map(|entry| entry.path());
     folders.filter(|path| path.is_dir()).map(|folder| sandbox.lines(folder.join("reachable.txt"))).collect()
-}
-
-/// `cc` with the JDK's headers, for a file in `programs/drop_in`.
-fn c_compiler(sandbox: &Sandbox, file: &str) -> Command {
-    let include = sandbox.jdk.tool("../include");
-    let mut cc = sandbox.command("cc");
-    cc.args(["-O2", "-Wall", "-Werror", "-I"]).arg(&include).arg("-I").arg(include.join("linux"));
-    cc.arg(source(&format!("drop_in/{file}")));
-    cc
 }

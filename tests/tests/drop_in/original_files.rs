@@ -1,38 +1,20 @@
 //! The original's command line gives the original's files. The expectations follow from its formats and `javap -c`.
 
-use std::fs;
-
 use anyhow::Result;
-use wiretap_tests::{Jdk, Run, Sandbox};
+use wiretap_tests::{Jdk, Run, Sandbox, call_trace};
 
-use crate::{jar_flag, java, set_up};
+use crate::{jar_flag, java};
 
 /// Runs `Orchard` as the original's users do, with the recorder's name for the output folder.
 fn run_under(recorder: &str) -> Result<Sandbox<'static>> {
-    let (sandbox, program) = set_up(&Jdk::all()[0], "drop_in/Orchard")?;
+    let (sandbox, program) = Sandbox::with_program(Jdk::oldest(), "drop_in/Orchard")?;
     let [recorder, folder] = ["recorder", "outfolder"].map(|key| format!("-Dwiretap.{key}={recorder}"));
     java(&sandbox, &["-noverify", &jar_flag()?, &recorder, &folder], &program).succeed()?;
     Ok(sandbox)
 }
 
-/// A thread's trace by name: `>` and `<` with an instruction before and after a call, or an entered method.
-fn trace(sandbox: &Sandbox, thread: u32) -> Result<Vec<String>> {
-    let methods = sandbox.lines("PointsTo/methods.txt")?;
-    let instructions = sandbox.lines("PointsTo/instructions.txt")?;
-    let records = fs::read(sandbox.path(format!("PointsTo/pointsto/{thread}.bin")))?;
-    let name = |record: &[u8]| {
-        let (mark, names) =
-            [("> ", &instructions), ("< ", &instructions), ("", &methods)][record[0] as usize];
-        Ok(format!("{mark}{}", names[u32::from_be_bytes(record[1..].try_into()?) as usize]))
-    };
-    records.chunks(5).map(name).collect()
-}
-
-fn lines(text: &str) -> Vec<String> {
-    text.trim()
-        .lines()
-        .map(|line| line.trim().replace("MAIN", "Orchard.main:([Ljava/lang/String;)V"))
-        .collect()
+fn with_main(text: &str) -> String {
+    text.replace("MAIN", "Orchard.main:([Ljava/lang/String;)V")
 }
 
 #[test]
@@ -48,7 +30,10 @@ fn reachable_has_each_method_once_in_order_of_first_entry() -> Result<()> {
         Orchard$Pear.toString:()Ljava/lang/String;
         Orchard$Picker.<init>:()V
         Orchard$Picker.run:()V";
-    assert_eq!(sandbox.lines("ReachableMethods/reachable.txt")?, lines(expected));
+    assert_eq!(
+        sandbox.lines("ReachableMethods/reachable.txt")?,
+        Vec::from_iter(with_main(expected).split_whitespace())
+    );
     assert!(sandbox.lines("ReachableMethods/methods.txt")?.contains(&"Orchard.fell:()V".to_owned()));
     Ok(())
 }
@@ -97,6 +82,6 @@ fn points_to_has_each_threads_calls_and_entries() -> Result<()> {
           > Orchard$Picker.run:()V!3
             Orchard$Tree.fruit:()I
           < Orchard$Picker.run:()V!3";
-    assert_eq!([trace(&sandbox, 0)?, trace(&sandbox, 1)?], [lines(main), lines(picker)]);
-    Ok(())
+    call_trace::require(&sandbox, "PointsTo", 0, &with_main(main))?;
+    call_trace::require(&sandbox, "PointsTo", 1, picker)
 }

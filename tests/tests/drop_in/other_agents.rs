@@ -1,20 +1,12 @@
 //! The jar beside JaCoCo's agent and Mockito's.
 
 use std::fs;
-use std::path::Path;
 
 use anyhow::Result;
-use wiretap_tests::{Case, Jdk, Program, REACHABLE, Run, Sandbox, jacoco_agent};
+use wiretap_tests::{Jdk, REACHABLE, Run, Sandbox, debian, jacoco_agent};
 
 use crate::launching::surroundings;
-use crate::{REACHABLE_METHODS, jar_flag, java, set_up, source};
-
-/// Debian's JaCoCo and Mockito cannot rewrite newer class files.
-fn compile_for_java_8(sandbox: &Sandbox, file: &Path) -> Result<Program> {
-    let mut javac = sandbox.jdk.command(sandbox.jdk.tool("javac"));
-    javac.args(["--release", "8", "-proc:none"]);
-    Program::compile_with(javac, file, &Case::load(file)?.jars)
-}
+use crate::{REACHABLE_METHODS, jar_flag, java};
 
 fn jacoco_flag(sandbox: &Sandbox) -> Result<String> {
     Ok(format!("-javaagent:{}=includes=Greeter*,sessionid=s,append=false", jacoco_agent(sandbox.jdk)?))
@@ -31,8 +23,8 @@ fn take_coverage(sandbox: &Sandbox) -> Result<Vec<u8>> {
 
 #[test]
 fn beside_jacoco_in_either_order_both_get_what_they_get_alone() -> Result<()> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
-    let program = compile_for_java_8(&sandbox, &source("Greeter.java"))?;
+    let sandbox = Sandbox::primary()?;
+    let program = debian::compile_for_agents(sandbox.jdk, "Greeter.java")?;
     let (ours, jacoco) = (&*jar_flag()?, &*jacoco_flag(&sandbox)?);
     let plain = java(&sandbox, &[jacoco], &program).succeed()?;
     let coverage = take_coverage(&sandbox)?;
@@ -53,7 +45,7 @@ fn beside_jacoco_in_either_order_both_get_what_they_get_alone() -> Result<()> {
 
 #[test]
 fn what_an_earlier_agent_has_opened_is_not_leaked() -> Result<()> {
-    let (sandbox, program) = set_up(Jdk::primary(), "drop_in/Surroundings")?;
+    let (sandbox, program) = Sandbox::with_program(Jdk::primary(), "drop_in/Surroundings")?;
     let jacoco = jacoco_flag(&sandbox)?;
     let under = |ours: &str| surroundings(&sandbox, &[&jacoco, ours, REACHABLE_METHODS], &program);
     under(&jar_flag()?)?.require_same_as(&under(&sandbox.product.agent_flag(""))?)
@@ -62,15 +54,9 @@ fn what_an_earlier_agent_has_opened_is_not_leaked() -> Result<()> {
 #[test]
 fn beside_mockito_attached_or_named_first_mocks_work_and_are_traced() -> Result<()> {
     const A_TEST_FAILED: i32 = 1;
-    let sandbox = Sandbox::new(Jdk::primary())?;
-    let extensions = sandbox.path("resources/mockito-extensions");
-    fs::create_dir_all(&extensions)?;
-    fs::write(extensions.join("org.mockito.plugins.MockMaker"), "mock-maker-inline")?;
-    let tests = compile_for_java_8(&sandbox, &source("scenarios/MockingTests.java"))?;
-    let mut program = tests.with_arguments(&["--select-class", "MockingTests", "--disable-ansi-colors"]);
-    program.main_class = "org.junit.platform.console.ConsoleLauncher".to_owned();
-    program.class_path.push(sandbox.path("resources"));
-    program.jvm_options = ["-Dnet.bytebuddy.experimental=true", REACHABLE_METHODS].map(Into::into).into();
+    let sandbox = Sandbox::primary()?;
+    let mut program = debian::mocking_tests(&sandbox)?;
+    program.jvm_options.push(REACHABLE_METHODS.into());
 
     let ours = &*jar_flag()?;
     for agents in [&[ours][..], &["-javaagent:/usr/share/java/byte-buddy-agent.jar", ours]] {

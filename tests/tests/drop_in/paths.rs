@@ -3,9 +3,7 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use wiretap_tests::{Jdk, Product, Run, copy_files};
-
-use crate::{set_up, source};
+use wiretap_tests::{Jdk, Product, Run, Sandbox, copy_files, source_file};
 
 const ODD: &str = "ü's 日, x";
 
@@ -40,15 +38,15 @@ fn every_command_takes_odd_paths() -> Result<()> {
 /// The JVM itself then opens only paths in ASCII, so the program's own have just a space.
 #[test]
 fn and_so_on_the_oldest_jdk_in_the_c_locale() -> Result<()> {
-    run_session(&Jdk::all()[0], "C", "a b")
+    run_session(Jdk::oldest(), "C", "a b")
 }
 
 fn run_session(jdk: &'static Jdk, locale: &str, own: &str) -> Result<()> {
-    let (sandbox, program) = set_up(jdk, "drop_in/Shop")?;
+    let (sandbox, program) = Sandbox::with_program(jdk, "drop_in/Shop")?;
     let (odd, own) = (sandbox.path(ODD), sandbox.path(own));
     fs::create_dir(&odd)?;
     copy_files(program.classes(), &own)?;
-    fs::copy(source("drop_in/Shop.java"), odd.join("Shop.java"))?;
+    fs::copy(source_file("drop_in/Shop.java"), odd.join("Shop.java"))?;
     fs::copy(Product::current_jar()?, own.join("a b.jar"))?;
     // A file that this process had open for writing could not be run.
     sandbox.command("cp").args([&sandbox.product.tools, &sandbox.product.agent, &odd]).succeed()?;

@@ -4,14 +4,14 @@ use std::fs;
 
 use anyhow::Result;
 use wiretap_history::OPTION_VARIABLES;
-use wiretap_tests::{Jdk, REACHABLE, Run};
+use wiretap_tests::{Jdk, REACHABLE, Run, Sandbox, source_file};
 
-use crate::{GREETER_MAIN, REACHABLE_METHODS, command, jar_flag, java, reachable_by_jvm, set_up, source};
+use crate::{GREETER_MAIN, REACHABLE_METHODS, command, jar_flag, java, reachable_by_jvm};
 
 #[test]
 fn from_a_variable_children_inherit_the_native_agent() -> Result<()> {
     for variable in OPTION_VARIABLES {
-        let (sandbox, program) = set_up(Jdk::primary(), "drop_in/StartsAChild")?;
+        let (sandbox, program) = Sandbox::with_program(Jdk::primary(), "drop_in/StartsAChild")?;
         let value = format!("-Da='b c' '{}=ignored' {REACHABLE_METHODS}", jar_flag()?);
         let mut parent = java(&sandbox, &[], &program);
         if variable == OPTION_VARIABLES[0] {
@@ -33,7 +33,7 @@ fn from_a_variable_children_inherit_the_native_agent() -> Result<()> {
 
 #[test]
 fn the_agent_is_not_moved_to_a_variable_that_the_jdk_does_not_read() -> Result<()> {
-    let (sandbox, program) = set_up(&Jdk::all()[0], "Greeter")?;
+    let (sandbox, program) = Sandbox::with_program(Jdk::oldest(), "Greeter")?;
     let mut java = java(&sandbox, &[&jar_flag()?, REACHABLE_METHODS], &program);
     let outcome = java.env("JDK_JAVA_OPTIONS", jar_flag()?).succeed()?;
     assert_eq!(outcome.stdout, "Hello, world\n");
@@ -43,11 +43,11 @@ fn the_agent_is_not_moved_to_a_variable_that_the_jdk_does_not_read() -> Result<(
 
 #[test]
 fn a_flag_in_a_file_traces_and_replays() -> Result<()> {
-    let newest = Jdk::all().last().expect("there is a JDK");
+    let newest = Jdk::newest();
     for (jdk, option) in
         [(Jdk::primary(), "@options"), (newest, "@options"), (newest, "-XX:VMOptionsFile=options")]
     {
-        let (sandbox, program) = set_up(jdk, "Race")?;
+        let (sandbox, program) = Sandbox::with_program(jdk, "Race")?;
         fs::write(sandbox.path("options"), format!("\"{}\"\n", jar_flag()?))?;
         let recorders = "-Dwiretap.recorder=ReachableMethods,BinaryHistoryLogger";
         let recorded = java(&sandbox, &[option, recorders], &program).succeed()?;
@@ -60,7 +60,7 @@ fn a_flag_in_a_file_traces_and_replays() -> Result<()> {
 
 #[test]
 fn the_jar_may_be_named_twice_or_beside_the_native_agent() -> Result<()> {
-    let (sandbox, program) = set_up(Jdk::primary(), "Greeter")?;
+    let (sandbox, program) = Sandbox::with_program(Jdk::primary(), "Greeter")?;
     let (jar, agent) = (&*jar_flag()?, &*sandbox.product.agent_flag(""));
     for [first, second] in [[jar, jar], [jar, agent], [agent, jar]] {
         let outcome = java(&sandbox, &[first, second, REACHABLE_METHODS], &program).succeed()?;
@@ -73,10 +73,10 @@ fn the_jar_may_be_named_twice_or_beside_the_native_agent() -> Result<()> {
 
 #[test]
 fn the_jdks_other_launchers_take_it_after_j() -> Result<()> {
-    let (sandbox, _) = set_up(Jdk::primary(), "Greeter")?;
+    let (sandbox, _) = Sandbox::with_program(Jdk::primary(), "Greeter")?;
     let mut jar_tool = command(&sandbox, sandbox.jdk.tool("jar"));
     jar_tool.args([&jar_flag()?, REACHABLE_METHODS].map(|option| format!("-J{option}")));
-    jar_tool.args(["cf", "made.jar"]).arg(source("Greeter.java")).succeed()?;
+    jar_tool.args(["cf", "made.jar"]).arg(source_file("Greeter.java")).succeed()?;
     assert!(sandbox.path("made.jar").exists() && sandbox.path(REACHABLE).exists());
     Ok(())
 }

@@ -3,12 +3,12 @@
 use anyhow::{Context, Result, ensure};
 use libtest_mimic::Trial;
 use rustix::process::Signal;
+use wiretap_tests::status::CUT;
+use wiretap_tests::suite::sandboxed;
 use wiretap_tests::{Jdk, Outcome, Sandbox};
 
 use crate::programs::{program, record_until, require_output_until_ready};
-use crate::trial;
 
-const CUT: i32 = 123;
 const HALTED: i32 = 42;
 const ABORTED: i32 = 128 + libc::SIGABRT;
 /// The unit of `ulimit -f`.
@@ -17,16 +17,16 @@ const KIB: usize = 1024;
 
 pub fn trials(jdk: &'static Jdk) -> Vec<Trial> {
     let mut trials = vec![
-        trial("halt", jdk, halt),
-        trial("crash", jdk, crash),
-        trial("full_disk::midway", jdk, full_midway),
+        sandboxed("halt", jdk, halt),
+        sandboxed("crash", jdk, crash),
+        sandboxed("full_disk::midway", jdk, full_midway),
     ];
     for activity in ["sleep", "read", "spin"] {
-        trials.push(trial(&format!("killed::{activity}"), jdk, move |sandbox| killed(sandbox, activity)));
+        trials.push(sandboxed(&format!("killed::{activity}"), jdk, move |sandbox| killed(sandbox, activity)));
     }
     if jdk == Jdk::primary() {
-        trials.push(trial("full_disk::at_start_up", jdk, full_at_start_up));
-        trials.push(trial("full_disk::from_the_outset", jdk, full_from_the_outset));
+        trials.push(sandboxed("full_disk::at_start_up", jdk, full_at_start_up));
+        trials.push(sandboxed("full_disk::from_the_outset", jdk, full_from_the_outset));
     }
     trials
 }
@@ -91,13 +91,7 @@ fn record_with_limit(sandbox: &Sandbox, limit: &str, ending: &str) -> Result<Out
     let mut program = program("Ending", &[ending])?;
     // The JVM's own file of counters would hit the limit too.
     program.jvm_options.push("-XX:-UsePerfData".to_owned());
-    let java = sandbox.traced("", &program);
-    let mut shell = sandbox.command("sh");
-    shell
-        .args(["-c", &format!(r#"ulimit {limit} && exec "$0" "$@""#)])
-        .arg(java.get_program())
-        .args(java.get_args());
-    sandbox.run(shell)
+    sandbox.run(sandbox.script(&format!(r#"ulimit {limit} && exec "$@""#), &sandbox.traced("", &program)))
 }
 
 fn replay_to_the_cut(sandbox: &Sandbox) -> Result<Outcome> {

@@ -3,12 +3,12 @@
 use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
 use rustix::process::Signal;
+use wiretap_tests::status::DEADLOCKED;
+use wiretap_tests::suite::sandboxed;
 use wiretap_tests::{Jdk, Sandbox};
 
 use crate::programs::{Mark, marks, program, record_until, require_output_until_ready};
-use crate::trial;
 
-const DEADLOCKED: i32 = 124;
 /// The program's argument, and the label of the lines at which its threads are then stuck.
 const KINDS: [(&str, &str); 4] =
     [("monitors", "monitors"), ("locks", "locks"), ("mixed", "mixed"), ("ticking", "monitors")];
@@ -16,12 +16,12 @@ const SIGNALS: [(&str, Signal); 2] = [("killed", Signal::KILL), ("terminated", S
 
 /// To save time, the JDKs other than the primary one take the signals in turn.
 pub fn trials(jdk: &'static Jdk) -> Vec<Trial> {
-    let mut trials = vec![trial("deadlock::among_daemons", jdk, among_daemons)];
+    let mut trials = vec![sandboxed("deadlock::among_daemons", jdk, among_daemons)];
     for (row, (kind, label)) in KINDS.into_iter().enumerate() {
         for (column, (ending, signal)) in SIGNALS.into_iter().enumerate() {
             let in_turn = (row + jdk.release as usize) % SIGNALS.len() == column;
             let test = move |sandbox: &Sandbox| is_reported(sandbox, kind, label, signal);
-            let trial = trial(&format!("deadlock::{kind}::{ending}"), jdk, test);
+            let trial = sandboxed(&format!("deadlock::{kind}::{ending}"), jdk, test);
             trials.push(trial.with_ignored_flag(jdk != Jdk::primary() && !in_turn));
         }
     }

@@ -2,64 +2,54 @@
 
 use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
-use wiretap_tests::{HISTORY, Jdk, Outcome, Run, Sandbox, copy_files};
+use wiretap_tests::status::GAVE_UP;
+use wiretap_tests::suite::sandboxed;
+use wiretap_tests::{HISTORY, Jdk, Outcome, Run, Sandbox};
 
-use crate::programs::{Mark, compile, marks, program, source};
-use crate::trial;
-
-const DIVERGED: i32 = 125;
-const PROGRAM: &str = "LateLoad";
+use crate::programs::{LATE_LOAD, Mark, marks, program, record_and_recompile};
 
 pub fn trials() -> Vec<Trial> {
     let primary = Jdk::primary();
-    let mut trials = vec![trial("command_comes_first", primary, command_comes_first)];
+    let mut trials = vec![sandboxed("command_comes_first", primary, command_comes_first)];
     for jdk in Jdk::all() {
-        trials.push(trial("divergence::is_located", jdk, is_located));
+        trials.push(sandboxed("divergence::is_located", jdk, is_located));
         if jdk != primary {
             let name = format!("divergence::replayed_on_{jdk}");
-            trials.push(trial(&name, primary, move |sandbox| other_jdk(sandbox, jdk)));
+            trials.push(sandboxed(&name, primary, move |sandbox| other_jdk(sandbox, jdk)));
         }
     }
     trials
 }
 
 fn command_comes_first(sandbox: &Sandbox) -> Result<()> {
-    let program = program(PROGRAM, &["an-argument"])?;
+    let program = program(LATE_LOAD, &["an-argument"])?;
     sandbox.run(sandbox.traced("", &program))?.with_status(0)?;
     // One stream for both, to show the order.
-    let mut shell = sandbox.command("sh");
-    shell.args(["-c", r#"exec "$0" replay "$1" 2>&1"#]).arg(&sandbox.product.tools).arg(HISTORY);
-    let merged = shell.succeed()?;
+    let merged = sandbox.script(r#"exec "$@" 2>&1"#, &sandbox.tools(&["replay", HISTORY])).succeed()?;
     let first = merged.stdout.lines().next().unwrap_or_default();
-    for word in [&sandbox.jdk.tool("java").to_string_lossy(), PROGRAM, "an-argument"] {
+    for word in [&sandbox.jdk.tool("java").to_string_lossy(), LATE_LOAD, "an-argument"] {
         ensure!(first.contains(word), "the first line lacks '{word}'\n{merged}");
     }
     sandbox.replay()?.require_mention_of(&["an-argument"])
 }
 
 fn is_located(sandbox: &Sandbox) -> Result<()> {
-    let (mut program, classes) = (program(PROGRAM, &[])?, sandbox.path("classes"));
-    copy_files(program.classes(), &classes)?;
-    program.class_path[0].clone_from(&classes);
-    let recorded = sandbox.run(sandbox.traced("classes=omit", &program))?.with_status(0)?;
-    let edited = compile(PROGRAM, &source(PROGRAM)?.replace("first edition", "second edition"))?;
-    copy_files(edited.classes(), &classes)?;
-
-    let replayed = sandbox.replay()?.with_status(DIVERGED)?;
+    let recorded = record_and_recompile(sandbox)?;
+    let replayed = sandbox.replay()?.with_status(GAVE_UP)?;
     ensure!(replayed.stdout.trim_end() == build(&recorded), "expected just the first line\n{replayed}");
     replayed.require_mention_of(&["expected", "found", "LateLoad$Late"])?;
-    for Mark { thread, place } in marks(PROGRAM, "loads")? {
+    for Mark { thread, place } in marks(LATE_LOAD, "loads")? {
         replayed.require_mention_of(&[&thread, &place])?;
     }
     Ok(())
 }
 
 fn other_jdk(sandbox: &Sandbox, other: &Jdk) -> Result<()> {
-    let (program, java) = (program(PROGRAM, &[])?, other.tool("java"));
+    let (program, java) = (program(LATE_LOAD, &[])?, other.tool("java"));
     let recorded = sandbox.run(sandbox.traced("", &program))?.with_status(0)?;
     let plain = other.command(&java).args(program.command_line()).succeed()?;
     let replay = sandbox.tools(&["replay", HISTORY, "--java", &java.to_string_lossy()]);
-    let replayed = sandbox.run_without_effects(replay)?.with_status(DIVERGED)?;
+    let replayed = sandbox.run_without_effects(replay)?.with_status(GAVE_UP)?;
     ensure!(!replayed.stdout.contains("edition"), "the program ran\n{replayed}");
     replayed.require_mention_of(&[build(&recorded), build(&plain)])
 }

@@ -1,28 +1,27 @@
 //! Commands get the events that a recording lacks by replay, however the run ended.
 
+use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
-use std::{fs, thread};
 
 use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
 use rustix::process::Signal;
-use wiretap_tests::{Jdk, Outcome, Run, Sandbox, Size, copy_files, files_under, settings};
+use wiretap_tests::suite::sandboxed;
+use wiretap_tests::{Jdk, Outcome, Run, Sandbox, await_that, files_under};
 
-use crate::programs::{compile, program, record_until, source};
-use crate::trial;
+use crate::programs::{program, record_and_recompile, record_until};
 
 const REPLAYING: &str = "replaying";
 
 pub fn trials() -> Vec<Trial> {
     let jdk = Jdk::primary();
     vec![
-        trial("expansion::is_made_once_and_removed_by_a_rerun", jdk, is_made_once_and_removed_by_a_rerun),
-        trial("expansion::of_a_killed_deadlock", jdk, |sandbox| of_a_deadlock(sandbox, Signal::KILL)),
-        trial("expansion::of_a_terminated_deadlock", jdk, |sandbox| of_a_deadlock(sandbox, Signal::TERM)),
-        trial("expansion::that_was_interrupted_is_made_again", jdk, that_was_interrupted_is_made_again),
-        trial("expansion::that_diverged_is_not_kept", jdk, that_diverged_is_not_kept),
+        sandboxed("expansion::is_made_once_and_removed_by_a_rerun", jdk, is_made_once_and_removed_by_a_rerun),
+        sandboxed("expansion::of_a_killed_deadlock", jdk, |sandbox| of_a_deadlock(sandbox, Signal::KILL)),
+        sandboxed("expansion::of_a_terminated_deadlock", jdk, |sandbox| of_a_deadlock(sandbox, Signal::TERM)),
+        sandboxed("expansion::that_was_interrupted_is_made_again", jdk, that_was_interrupted_is_made_again),
+        sandboxed("expansion::that_diverged_is_not_kept", jdk, that_diverged_is_not_kept),
     ]
 }
 
@@ -65,11 +64,7 @@ fn of_a_deadlock(sandbox: &Sandbox, signal: Signal) -> Result<()> {
 fn that_was_interrupted_is_made_again(sandbox: &Sandbox) -> Result<()> {
     sandbox.run(sandbox.traced("", &program("Ending", &["halt"])?))?.with_status(42)?;
     let size = sandbox.tools(&["size"]).start()?;
-    let deadline = Instant::now() + settings::time_limit(Size::Tiny);
-    while derived(sandbox).unwrap_or_default().is_empty() {
-        ensure!(Instant::now() < deadline, "no replay began");
-        thread::sleep(Duration::from_millis(1));
-    }
+    await_that("a replay begins", || Ok(!derived(sandbox).unwrap_or_default().is_empty()))?;
     size.kill()?;
 
     let again = sandbox.tools(&["parse"]).succeed()?;
@@ -78,13 +73,7 @@ fn that_was_interrupted_is_made_again(sandbox: &Sandbox) -> Result<()> {
 }
 
 fn that_diverged_is_not_kept(sandbox: &Sandbox) -> Result<()> {
-    let (mut program, classes) = (program("LateLoad", &[])?, sandbox.path("classes"));
-    copy_files(program.classes(), &classes)?;
-    program.class_path[0].clone_from(&classes);
-    sandbox.run(sandbox.traced("classes=omit", &program))?.with_status(0)?;
-    let edited = compile("LateLoad", &source("LateLoad")?.replace("first edition", "second edition"))?;
-    copy_files(edited.classes(), &classes)?;
-
+    record_and_recompile(sandbox)?;
     let count = sandbox.run(sandbox.tools(&["count"]))?.with_status(3)?;
     ensure!(count.stdout.is_empty() && derived(sandbox)?.is_empty(), "{count}");
     count.require_mention_of(&["diverged"])

@@ -11,8 +11,7 @@ mod waits;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use libtest_mimic::Trial;
-use wiretap_tests::{Jdk, Sandbox, suite};
+use wiretap_tests::{Jdk, suite};
 
 fn main() -> Result<ExitCode> {
     let mut trials = divergence::trials();
@@ -21,8 +20,4 @@ fn main() -> Result<ExitCode> {
         trials.extend([cuts::trials, deadlocks::trials, waits::trials].iter().flat_map(|trials| trials(jdk)));
     }
     suite::run(trials)
-}
-
-fn trial(name: &str, jdk: &'static Jdk, test: impl FnOnce(&Sandbox) -> Result<()> + Send + 'static) -> Trial {
-    suite::trial(format!("{name}::{jdk}"), jdk, 8, move || test(&Sandbox::new(jdk)?))
 }

@@ -5,8 +5,9 @@ use std::{fs, io, thread};
 
 use anyhow::{Result, ensure};
 use rustix::process::Signal;
-use wiretap_tests::{Jdk, Outcome, Program, Run, Sandbox, repository};
+use wiretap_tests::{Jdk, Outcome, Program, Run, Sandbox, copy_files, source_file};
 
+pub const LATE_LOAD: &str = "LateLoad";
 /// Time for a program to get from its last line into its wait. No test needs it to be enough.
 const SETTLING: Duration = Duration::from_millis(150);
 
@@ -16,17 +17,12 @@ pub struct Mark {
     pub place: String,
 }
 
-pub fn source(name: &str) -> Result<String> {
-    Ok(fs::read_to_string(repository().join(format!("tests/programs/endings/{name}.java")))?)
-}
-
-pub fn compile(name: &str, source: &str) -> Result<Program> {
-    // Every JDK can load what the oldest compiles, so one compilation serves all.
-    Program::compile(&Jdk::all()[0], name, source, &[])
+fn source(name: &str) -> Result<String> {
+    Ok(fs::read_to_string(source_file(&format!("endings/{name}.java")))?)
 }
 
 pub fn program(name: &str, arguments: &[&str]) -> Result<Program> {
-    Ok(compile(name, &source(name)?)?.with_arguments(arguments))
+    Ok(Program::named(Jdk::oldest(), &format!("endings/{name}"))?.with_arguments(arguments))
 }
 
 /// The lines of a program that end in the comment `<label>: <thread>`.
@@ -49,6 +45,17 @@ pub fn record_until(signal: Signal, sandbox: &Sandbox, program: &Program) -> Res
     thread::sleep(SETTLING);
     jvm.signal(signal)?;
     jvm.finish()?.with_status(128 + signal.as_raw())
+}
+
+/// Records `LateLoad` without its class files, and then changes the one that it loads last.
+pub fn record_and_recompile(sandbox: &Sandbox) -> Result<Outcome> {
+    let (mut program, classes) = (program(LATE_LOAD, &[])?, sandbox.path("classes"));
+    copy_files(program.classes(), &classes)?;
+    program.class_path[0].clone_from(&classes);
+    let recorded = sandbox.run(sandbox.traced("classes=omit", &program))?.with_status(0)?;
+    let edited = source(LATE_LOAD)?.replace("first edition", "second edition");
+    copy_files(Program::compile(Jdk::oldest(), LATE_LOAD, &edited, &[])?.classes(), &classes)?;
+    Ok(recorded)
 }
 
 /// Requires the recorded output up to `ready`. A kill may fall between that line and its entry in the history.

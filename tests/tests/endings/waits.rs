@@ -3,15 +3,15 @@
 use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
 use rustix::process::Signal;
+use wiretap_tests::suite::sandboxed;
 use wiretap_tests::{Jdk, Sandbox};
 
 use crate::programs::{program, record_until};
-use crate::trial;
 
 pub fn trials(jdk: &'static Jdk) -> Vec<Trial> {
-    let mut trials = vec![trial("long_waits", jdk, long_waits)];
+    let mut trials = vec![sandboxed("long_waits", jdk, long_waits)];
     for activity in ["sleep", "read", "spin"] {
-        let trial = trial(&format!("ctrl_c::{activity}"), jdk, move |sandbox| ctrl_c(sandbox, activity));
+        let trial = sandboxed(&format!("ctrl_c::{activity}"), jdk, move |sandbox| ctrl_c(sandbox, activity));
         trials.push(trial.with_ignored_flag(jdk != Jdk::primary() && activity != "sleep"));
     }
     trials

@@ -2,11 +2,10 @@
 
 use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
+use wiretap_tests::status::DEADLOCKED;
 use wiretap_tests::{Case, Jdk, Sandbox, settings, suite};
 
 use crate::report;
-
-const DEADLOCKED: i32 = 124;
 
 /// To save time, only these run unasked.
 const QUICK: [&str; 5] =

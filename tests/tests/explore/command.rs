@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
 use wiretap_tests::{HISTORY, Program, Sandbox, repository};
 
-use crate::{explore, program, report, trial};
+use crate::{explore, report, trial};
 
 pub fn trials() -> Vec<Trial> {
     vec![
@@ -20,7 +20,7 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn stock(sandbox: &Sandbox, way: &str) -> Result<Program> {
-    Ok(program(sandbox, "Stock", &[])?.with_arguments(&[way]))
+    Ok(Program::of_project(sandbox.jdk, "explored", "Stock", &[])?.with_arguments(&[way]))
 }
 
 fn a_failure_is_shown_by_line_and_checks_its_fix(sandbox: &Sandbox) -> Result<()> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rustix::process::Signal;
 use wiretap_tests::{Run, Sandbox};
 
-use crate::{ORIGINAL, set_up, tools};
+use crate::{ORIGINAL, set_up};
 
 fn ended_by(signal: Signal, count: &str) -> Result<Sandbox<'static>> {
     let (sandbox, stuck) = set_up("Stuck")?;
@@ -18,12 +18,12 @@ fn ended_by(signal: Signal, count: &str) -> Result<Sandbox<'static>> {
 #[test]
 fn sigterm_leaves_a_whole_history_and_the_deadlock() -> Result<()> {
     let sandbox = ended_by(Signal::TERM, "1000")?;
-    assert!(tools(&sandbox, "check _wiretap")?.stdout.contains("Integer 1000))"));
+    assert!(sandbox.run_tools("check _wiretap", 0)?.stdout.contains("Integer 1000))"));
     let (deadlocks, instructions) =
         (sandbox.lines("_wiretap/deadlocks.txt")?, sandbox.lines("_wiretap/instructions.txt")?);
-    let listing = tools(&sandbox, "parse -h _wiretap")?.stdout;
+    let listing = sandbox.run_tools("parse -h _wiretap", 0)?.stdout;
     assert_eq!(deadlocks.len(), 2);
-    for (thread, instruction) in deadlocks.iter().filter_map(|line| line.split_once(' ')) {
+    for (thread, instruction) in deadlocks.iter().map(|line| line.split_once(' ').unwrap()) {
         let (_, last) = listing.rsplit_once(&format!("\nt{thread}.")).unwrap();
         let last: Vec<_> = last.lines().take(2).collect();
         assert!(last[0].contains(" request "), "{last:?}");

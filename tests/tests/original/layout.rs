@@ -3,22 +3,22 @@
 use std::fs;
 
 use anyhow::Result;
+use wiretap_tests::status::GAVE_UP;
 use wiretap_tests::{HISTORY, Run};
 
-use crate::{ORIGINAL, set_up, tools};
+use crate::{ORIGINAL, set_up};
 
 #[test]
 fn a_run_passes_check_with_fewer_descriptors_than_threads() -> Result<()> {
     let (sandbox, handover) = set_up("Handover")?;
-    let (java, mut limited) = (sandbox.traced(ORIGINAL, &handover), sandbox.command("sh"));
-    limited.args(["-c", r#"ulimit -n 100 && exec "$@""#, "sh"]).arg(java.get_program()).args(java.get_args());
-    let run = limited.succeed()?;
+    let run =
+        sandbox.script(r#"ulimit -n 100 && exec "$@""#, &sandbox.traced(ORIGINAL, &handover)).succeed()?;
     assert_eq!((&*run.stdout, &*run.stderr), ("300\n", ""));
 
-    assert!(tools(&sandbox, "check _wiretap")?.stdout.starts_with("Right (Consistency"));
-    assert!(tools(&sandbox, "count _wiretap")?.stdout.contains("forks = 301, joins = 301,"));
+    assert!(sandbox.run_tools("check _wiretap", 0)?.stdout.starts_with("Right (Consistency"));
+    assert!(sandbox.run_tools("count _wiretap", 0)?.stdout.contains("forks = 301, joins = 301,"));
     assert!(!sandbox.path("_wiretap/deadlocks.txt").exists());
-    let listing = tools(&sandbox, "parse -h _wiretap")?;
+    let listing = sandbox.run_tools("parse -h _wiretap", 0)?;
     assert_eq!(listing.stderr, "");
     let lines: Vec<_> = listing.stdout.lines().collect();
     let events: Vec<_> =
@@ -43,7 +43,7 @@ fn the_files_go_where_the_options_say() -> Result<()> {
         sandbox.traced(&options, &handover).succeed()?;
     }
     assert!(!sandbox.path(HISTORY).exists() && !sandbox.path("_wiretap/instructions").exists());
-    let listing = tools(&sandbox, "parse -P _wiretap kept/run.hist")?;
+    let listing = sandbox.run_tools("parse -P _wiretap kept/run.hist", 0)?;
     assert_eq!(listing.stderr, "");
     let of_main = listing.stdout.lines().filter(|line| line.starts_with("t0.")).count();
     assert_eq!(fs::read(sandbox.path("kept/streams/0"))?.len(), 4 * of_main);
@@ -54,5 +54,5 @@ fn the_files_go_where_the_options_say() -> Result<()> {
 fn parallel_threads_are_refused() -> Result<()> {
     let (sandbox, handover) = set_up("Handover")?;
     let run = sandbox.traced(&format!("{ORIGINAL},threads=parallel"), &handover).run()?;
-    run.with_status(125)?.require_mention_of(&["needs threads=serial"])
+    run.with_status(GAVE_UP)?.require_mention_of(&["needs threads=serial"])
 }

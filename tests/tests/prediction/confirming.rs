@@ -4,11 +4,10 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use wiretap_tests::{Outcome, Sandbox};
+use wiretap_tests::status::DEADLOCKED;
+use wiretap_tests::{Outcome, Sandbox, marked_line};
 
-use crate::{Check, line, list, program};
-
-const DEADLOCKED: i32 = 124;
+use crate::{Check, list, program};
 
 pub const TESTS: [(&str, Check); 6] = [
     ("a_findings_object_is_not_mistaken_for_another", objects_of_findings),
@@ -22,11 +21,8 @@ pub const TESTS: [(&str, Check); 6] = [
 /// Records `Till`, and removes all that it read and wrote.
 fn record_till(sandbox: &Sandbox, options: &str) -> Result<()> {
     fs::write(sandbox.path("input"), "7\n")?;
-    let script = r#"exec "$@" <input"#;
     let java = sandbox.traced(options, &program("Till")?);
-    let mut shell = sandbox.command("sh");
-    shell.args(["-c", script, "sh"]).arg(java.get_program()).args(java.get_args());
-    sandbox.run(shell)?.with_status(0)?;
+    sandbox.run(sandbox.script(r#"exec "$@" <input"#, &java))?.with_status(0)?;
     sandbox.remove_all_but_the_recording()
 }
 
@@ -43,7 +39,7 @@ fn proof(sandbox: &Sandbox, command: &[&str], key: &str) -> Result<(Value, Outco
 fn confirmed_race(sandbox: &Sandbox) -> Result<()> {
     record_till(sandbox, "")?;
     let (race, replayed) = proof(sandbox, &["dataraces", "--confirm"], "races")?;
-    let lines = [line("Till", "the write")?, line("Till", "the read")?];
+    let lines = [marked_line("prediction/Till", "the write")?, marked_line("prediction/Till", "the read")?];
     let side = |at: usize| json!([race["sides"][at]["thread"], race["sides"][at]["stack"][0]["line"]]);
     ensure!([side(0), side(1)] == [json!(["early", lines[0]]), json!(["late", lines[1]])], "{race}");
 

@@ -4,12 +4,12 @@ mod confirming;
 mod details;
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::Value;
-use wiretap_tests::{Case, Jdk, Outcome, Program, Sandbox, repository, suite};
+use wiretap_tests::suite::sandboxed;
+use wiretap_tests::{Case, Jdk, Outcome, Program, Sandbox, suite};
 
 type Check = fn(&Sandbox) -> Result<()>;
 
@@ -17,7 +17,7 @@ fn main() -> Result<ExitCode> {
     let mut trials = suite::case_trials("predict", check, suite::on_one_jdk)?;
     for (row, (name, test)) in confirming::TESTS.into_iter().chain(details::TESTS).enumerate() {
         for jdk in Jdk::all() {
-            let trial = suite::trial(format!("{name}::{jdk}"), jdk, 8, move || test(&Sandbox::new(jdk)?));
+            let trial = sandboxed(name, jdk, test);
             // What the details touch differs most between JDKs.
             let is_due = row >= confirming::TESTS.len() || suite::on_one_jdk(row, 8, jdk);
             trials.push(trial.with_ignored_flag(!is_due));
@@ -50,17 +50,7 @@ fn list(outcome: &Outcome, key: &str) -> Result<Vec<Value>> {
     Ok(serde_json::from_value(outcome.json_member(key)?)?)
 }
 
-fn source(class: &str) -> Result<String> {
-    Ok(fs::read_to_string(repository().join(format!("tests/programs/prediction/{class}.java")))?)
-}
-
 /// A program that every JDK runs.
 fn program(class: &str) -> Result<Program> {
-    Program::compile(&Jdk::all()[0], class, &source(class)?, &[])
-}
-
-/// The number of the line of `class` that ends in this comment.
-fn line(class: &str, comment: &str) -> Result<usize> {
-    let index = source(class)?.lines().position(|line| line.ends_with(&format!("// {comment}")));
-    Ok(index.with_context(|| format!("{class} has no comment '{comment}'"))? + 1)
+    Program::named(Jdk::oldest(), &format!("prediction/{class}"))
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use wiretap_tests::{Jdk, Sandbox, files_under};
+use wiretap_tests::{Sandbox, files_under};
 
 use crate::{Marks, case, check, compiled, marked, record, require_marks};
 
@@ -32,12 +32,28 @@ fn scenes() -> Result<()> {
     Ok(())
 }
 
-/// Each has its own annotation and its own classes, so each gets a package.
 #[test]
 fn whole_programs() -> Result<()> {
-    let (sources, mut copies, mut expected) = (Sandbox::new(Jdk::primary())?, Vec::new(), Vec::new());
+    let files = files_under(&case("programs"))?;
+    let sandbox = compiled(&[&files[..], &[case("scenes/Subjects.java")]].concat())?;
+    let (mut command, mut expected) = (vec!["Subjects"], Marks::new());
+    for file in &files {
+        let class = file.file_stem().and_then(|stem| stem.to_str()).context("no name")?;
+        require_marks(&check(&sandbox, &[class])?, &marked(file, true)?);
+        expected.extend(marked(file, false)?);
+        command.push(class);
+    }
+    record(&sandbox, &command)?.with_status(0)?;
+    require_marks(&check(&sandbox, &["--history", "_wiretap"])?, &expected);
+    Ok(())
+}
+
+/// Each has its own annotation and its own classes, so each gets a package.
+#[test]
+fn standalone_programs() -> Result<()> {
+    let (sources, mut copies, mut expected) = (Sandbox::primary()?, Vec::new(), Vec::new());
     let mut calls = String::new();
-    for file in files_under(&case("programs"))? {
+    for file in files_under(&case("standalone"))? {
         let (name, text) = (file.file_stem().context("no name")?.display(), fs::read_to_string(&file)?);
         let line = text.lines().next().and_then(|first| first.strip_prefix("// expect: violation at line "));
         expected.push((name.to_string(), line.map(str::parse::<u64>).transpose()?));

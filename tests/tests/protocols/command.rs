@@ -4,14 +4,14 @@ use std::fs;
 
 use anyhow::Result;
 use serde_json::json;
-use wiretap_tests::{Jdk, Run, Sandbox};
+use wiretap_tests::{Run, Sandbox};
 
 use crate::{case, check, compiled, protocols, record};
 
 #[test]
 fn a_violation_says_all_about_itself() -> Result<()> {
-    let sandbox = compiled(&[case("programs/Fields.java")])?;
-    let sources = case("programs").display().to_string();
+    let sandbox = compiled(&[case("standalone/Fields.java")])?;
+    let sources = case("standalone").display().to_string();
     let report = |arguments: &[&str]| {
         protocols(&sandbox, &[&["--source-path", &sources], arguments].concat())?.with_status(1)
     };
@@ -33,7 +33,7 @@ fn a_violation_says_all_about_itself() -> Result<()> {
     let position = violations[0]["position"].as_str().unwrap_or_default();
     let stack = sandbox.tools(&["stack", "--at", position, "_wiretap"]).succeed()?.stdout;
     assert!(stack.contains("Fields.report(Fields.java:23)") && stack.contains("Fields.java:31"), "{stack}");
-    sandbox.tools(&["report", "_wiretap", "--analyses", "protocols", "--out", "page.html"]).run()?;
+    sandbox.tools(&["report", "_wiretap", "--analyses", "protocols", "--out", "page.html"]).succeed()?;
     assert!(fs::read_to_string(sandbox.path("page.html"))?.contains("Log.write is not allowed here"));
     Ok(())
 }
@@ -64,7 +64,7 @@ fn a_violation_among_objects_not_told_apart_is_only_possible() -> Result<()> {
 
 #[test]
 fn the_page_checks_ready_protocols_if_asked() -> Result<()> {
-    let sources = Sandbox::new(Jdk::primary())?;
+    let sources = Sandbox::primary()?;
     let text =
         "class Main { public static void main(String[] args) { java.util.List.of(1).iterator().next(); } }";
     fs::write(sources.path("Main.java"), text)?;
@@ -85,7 +85,7 @@ fn the_page_checks_ready_protocols_if_asked() -> Result<()> {
 
 #[test]
 fn protocol_files_and_ignored_classes() -> Result<()> {
-    let sources = Sandbox::new(Jdk::primary())?;
+    let sources = Sandbox::primary()?;
     let text = "package p; class Door { void open() {} void shut() {} }\n\
         public class Main { static void visit() { new Door().open(); } }";
     fs::write(sources.path("Main.java"), text)?;
@@ -119,7 +119,7 @@ fn protocol_files_and_ignored_classes() -> Result<()> {
 
 #[test]
 fn bad_usage_is_named() -> Result<()> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
+    let sandbox = Sandbox::primary()?;
     for (arguments, message) in [
         (&["--class-path", "."][..], "name the class to start from"),
         (&["--class-path", "none", "Main"], "cannot read none"),
@@ -135,7 +135,7 @@ fn bad_usage_is_named() -> Result<()> {
 
 #[test]
 fn an_automaton_is_drawn() -> Result<()> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
+    let sandbox = Sandbox::primary()?;
     for class in ["java.util.Iterator", "java.sql.ResultSet", "java.util.concurrent.locks.Lock"] {
         let svg = protocols(&sandbox, &["draw", "--jdk-protocols", class])?.with_status(0)?.stdout;
         assert!(svg.starts_with("<svg") && svg.contains(": true"), "{svg}");

@@ -4,7 +4,7 @@ use std::fs;
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use wiretap_tests::{Jdk, Sandbox};
+use wiretap_tests::Sandbox;
 
 use crate::{Marks, case, check, compiled, generator, record, require_marks, sweeps};
 
@@ -29,7 +29,7 @@ fn many_programs() -> Result<()> {
 }
 
 fn check_programs(seeds: Range<u64>, program: fn(&str, u64) -> String) -> Result<()> {
-    let (sources, mut files) = (Sandbox::new(Jdk::primary())?, vec![case("Dice.java")]);
+    let (sources, mut files) = (Sandbox::primary()?, vec![case("Dice.java")]);
     let names: Vec<_> = seeds.clone().map(|seed| format!("P{seed}")).collect();
     for (name, seed) in names.iter().zip(seeds) {
         files.push(sources.path(format!("{name}.java")));

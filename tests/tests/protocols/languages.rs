@@ -1,9 +1,7 @@
 //! The same mistake in Kotlin and in Scala, with the annotations of `wiretap.jar`.
 
-use std::process::Command;
-
 use anyhow::Result;
-use wiretap_tests::{Jdk, Product, Program, Sandbox};
+use wiretap_tests::{Product, Sandbox, debian};
 
 use crate::{case, marked, marks_in, protocols, require_marks};
 
@@ -20,11 +18,10 @@ fn scala() -> Result<()> {
 }
 
 fn is_caught(compiler: &str, file: &str, library: &str) -> Result<()> {
-    let mut compiler = Command::new(compiler);
-    compiler.env_remove("JAVA_HOME").arg("-J-XX:TieredStopAtLevel=1");
-    let jars = [format!("/usr/share/java/{library}.jar"), Product::current_jar()?.display().to_string()];
-    let (file, sandbox) = (case("languages").join(file), Sandbox::new(Jdk::primary())?);
-    let program = Program::compile_with(compiler, &file, &jars)?;
+    let mut jars = debian::jars(&[library]);
+    jars.push(Product::current_jar()?.display().to_string());
+    let (file, sandbox) = (case("languages").join(file), Sandbox::primary()?);
+    let program = debian::compile(&[compiler], &file, &jars)?;
     sandbox.run(sandbox.traced("", &program))?.with_status(0)?;
     let class_path = format!("{}:{}", program.classes().display(), jars[0]);
     for mode in [&["--class-path", &class_path, "Greeting"][..], &["--history", "_wiretap"]] {

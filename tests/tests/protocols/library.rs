@@ -1,7 +1,7 @@
 //! `--all`.
 
 use anyhow::Result;
-use wiretap_tests::{Jdk, Sandbox};
+use wiretap_tests::Sandbox;
 
 use crate::{case, check, compiled, marked, protocols, require_marks};
 
@@ -16,7 +16,7 @@ fn each_misuse_is_found_and_nothing_else() -> Result<()> {
 #[test]
 #[ignore = "takes many seconds"]
 fn most_of_a_real_library_is_decided() -> Result<()> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
+    let sandbox = Sandbox::primary()?;
     for jar in ["/usr/share/java/guava.jar", "/usr/share/java/h2.jar"] {
         let outcome = protocols(&sandbox, &["--all", "--jdk-protocols", "--json", "--class-path", jar])?;
         let methods = outcome.with_status(1)?.json_member("methods")?;

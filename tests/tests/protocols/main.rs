@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-use wiretap_tests::{Jdk, Outcome, Run, Sandbox, files_under, repository};
+use wiretap_tests::{Outcome, Run, Sandbox, files_under, repository};
 
 /// A file, a line, and `illegal-call`, `unfinished` or `unchecked`.
 type Marks = BTreeSet<(String, u64, String)>;
@@ -25,14 +25,10 @@ fn case(path: &str) -> PathBuf {
 
 /// A sandbox in whose folder `classes` the sources are compiled, with the annotations.
 fn compiled(sources: &[PathBuf]) -> Result<Sandbox<'static>> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
+    let sandbox = Sandbox::primary()?;
     fs::create_dir(sandbox.path("classes"))?;
-    let mut javac = sandbox.command(sandbox.jdk.tool("javac"));
-    javac.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-d", "classes"]);
-    javac
-        .args(sources)
-        .args(files_under(&repository().join("java-shim/launcher/wiretap/annotations"))?)
-        .succeed()?;
+    let annotations = files_under(&repository().join("java-shim/launcher/wiretap/annotations"))?;
+    sandbox.jdk.javac().arg("-d").arg(sandbox.path("classes")).args(sources).args(annotations).succeed()?;
     Ok(sandbox)
 }
 

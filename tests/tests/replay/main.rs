@@ -12,13 +12,13 @@ mod witness;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
+use wiretap_tests::status::GAVE_UP;
 use wiretap_tests::{Case, HISTORY, Jdk, Recorder, repository, settings, suite};
 
 use crate::recording::Recording;
 
 /// This many recordings that all print the same mean that the agent has taken the variety out of a program.
 const MOST_RECORDINGS: usize = 8;
-const DIVERGED: i32 = 125;
 
 fn main() -> Result<ExitCode> {
     let mut trials = suite::case_trials("replay", check, is_in_rotation)?;
@@ -76,7 +76,7 @@ fn omitted_classes_must_not_change(jdk: &Jdk) -> Result<()> {
     let recording = Recording::make(&case, jdk, "classes=omit")?;
     recording.require_repetition().context("replay with the same classes")?;
     recording.classes.change()?;
-    let replayed = recording.replay(&[])?.with_status(DIVERGED)?;
+    let replayed = recording.replay(&[])?.with_status(GAVE_UP)?;
     ensure!(replayed.stdout.is_empty(), "the changed class ran\n{replayed}");
     replayed.require_mention_of(&["diverged"])
 }

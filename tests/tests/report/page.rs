@@ -1,11 +1,13 @@
+//! Clicks and types through each view of the page.
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use anyhow::{Result, ensure};
-use wiretap_tests::{Run, Sandbox, repository};
+use wiretap_tests::{Outcome, Program, Run, Sandbox, marked_line, source_file};
 
 use crate::browser::Browser;
-use crate::{MARKUP, deadlocked, line_that, program};
+use crate::{DINERS, MARKUP, deadlocked};
 
 const PAGE: &str = "_wiretap/report.html";
 
@@ -44,7 +46,7 @@ fn summary(browser: &mut Browser) -> Result<()> {
 fn timeline(browser: &mut Browser) -> Result<()> {
     browser.click("#tab-timeline", "")?;
     browser.click(".marks button", "Deadlock: ada")?;
-    browser.require("#span", &["ada: blocked", &format!("Diners.java:{}", line_that("waits")?)])?;
+    browser.require("#span", &["ada: blocked", &format!("Diners.java:{}", marked_line(DINERS, "waits")?)])?;
     browser.click(".marks button", "Uncaught")?;
     browser.require("#span", &[&format!("{MARKUP}: running"), "IllegalStateException"])?;
 
@@ -97,27 +99,26 @@ fn findings(browser: &mut Browser, sandbox: &Sandbox) -> Result<()> {
     browser.open(&sandbox.path("plain.html"))?;
     browser.click("#tab-findings", "")?;
     browser.require("#view-findings", &["which bob holds", "Not run", "wiretap-tools bugs _wiretap"])?;
-    let command = browser.text(".finding .command code")?;
-    let stopped = sandbox.tools(&command.split(' ').skip(1).collect::<Vec<_>>()).succeed()?;
-    stopped.require_mention_of(&[&format!("Diners.java:{}", line_that("waits")?)])
+    let stopped = run_the_findings_command(browser, sandbox)?;
+    stopped.require_mention_of(&[&format!("Diners.java:{}", marked_line(DINERS, "waits")?)])
 }
 
 fn predicted_race(browser: &mut Browser, sandbox: &Sandbox) -> Result<()> {
-    sandbox.traced("outfolder=race", &program("tests/programs/report/Unguarded.java")?).succeed()?;
-    let sources = repository().join("tests/programs/report");
+    sandbox.traced("outfolder=race", &Program::named(sandbox.jdk, "report/Unguarded")?).succeed()?;
+    let sources = source_file("report");
     sandbox.tools(&["report", "race", "--source-path"]).arg(sources).succeed()?;
     browser.open(&sandbox.path("race/report.html"))?;
     browser.click("a.entry", "Data race on Unguarded.stock")?;
     browser.require(".finding", &["predicted", "writes Unguarded.stock", "stock = 1;", "seen = stock;"])?;
-    let command = browser.text(".finding .command code")?;
-    sandbox
-        .tools(&command.split(' ').skip(1).collect::<Vec<_>>())
-        .succeed()?
-        .require_mention_of(&["Unguarded.java"])
+    run_the_findings_command(browser, sandbox)?.require_mention_of(&["Unguarded.java"])
+}
+
+fn run_the_findings_command(browser: &mut Browser, sandbox: &Sandbox) -> Result<Outcome> {
+    sandbox.run_tools(browser.text(".finding .command code")?.trim_start_matches("wiretap-tools"), 0)
 }
 
 fn parts_without_data(browser: &mut Browser, sandbox: &Sandbox) -> Result<()> {
-    sandbox.traced("recorder=ReachableMethods", &program("tests/programs/TwoThreads.java")?).succeed()?;
+    sandbox.traced("recorder=ReachableMethods", &Program::named(sandbox.jdk, "TwoThreads")?).succeed()?;
     ensure!(!sandbox.path(PAGE).exists(), "a new run left the old one's page");
     fs::write(sandbox.path(PAGE), "mine")?;
     sandbox.run_without_effects(sandbox.tools(&["report"]))?.with_status(2)?;

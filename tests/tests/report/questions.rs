@@ -1,8 +1,10 @@
+//! `stack` and `why`, on a run that deadlocked.
+
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use wiretap_tests::Run;
+use wiretap_tests::{Run, marked_line};
 
-use crate::{MARKUP, deadlocked, line_that};
+use crate::{DINERS, MARKUP, deadlocked};
 
 #[test]
 fn a_default_recording_answers_stack_and_why() -> Result<()> {
@@ -19,15 +21,18 @@ fn a_default_recording_answers_stack_and_why() -> Result<()> {
             .unwrap_or_default())
     };
     let (ada, bob) = (thread_named("ada", &[])?, thread_named("bob", &[])?);
-    ensure!(ada["state"] == "blocked" && ada["stack"][0]["line"] == line_that("waits")?, "{ada}");
+    ensure!(ada["state"] == "blocked" && ada["stack"][0]["line"] == marked_line(DINERS, "waits")?, "{ada}");
     ensure!(
         ada["wants"] == json!({"object": bob["locks"][0]["object"], "owner": bob["thread"]}),
         "{ada}\n{bob}"
     );
-    ensure!(bob["locks"][0]["entered"]["line"] == line_that("takes")?, "{bob}");
+    ensure!(bob["locks"][0]["entered"]["line"] == marked_line(DINERS, "takes")?, "{bob}");
 
     let waiter = thread_named(MARKUP, &["--at", "failure"])?;
-    ensure!(waiter["state"] == "running" && waiter["stack"][0]["line"] == line_that("throws")?, "{waiter}");
+    ensure!(
+        waiter["state"] == "running" && waiter["stack"][0]["line"] == marked_line(DINERS, "throws")?,
+        "{waiter}"
+    );
 
     let writes =
         sandbox.tools(&["why", "--field", "Diners.meals", "--json"]).succeed()?.json_member("writes")?;

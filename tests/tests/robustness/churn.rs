@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
 use wiretap_tests::{HISTORY, Jdk, Outcome, Program, Recorder, Run, Sandbox};
 
-use crate::{each, full_trial, in_rotation, program};
+use crate::{full_trial, in_rotation, program};
 
 /// Each of `Churn`'s bursts has this many threads and loaders.
 const PER_BURST: usize = 20;
@@ -36,7 +36,7 @@ fn churn(bursts: usize, milliseconds_each: u64) -> Result<Program> {
 fn results(jdk: &Jdk, recorders: &[Recorder]) -> Result<()> {
     let (churn, plugins) = (churn(BURSTS, 0)?, BURSTS * PER_BURST + 1);
     let runs = 2 * plugins - 1;
-    each(recorders, |recorder| {
+    Recorder::each(recorders, |recorder| {
         let sandbox = Sandbox::new(jdk)?;
         let run = sandbox.traced(recorder.options(), &churn).succeed()?;
         ensure!(run.stderr.is_empty(), "{run}");
@@ -85,7 +85,7 @@ fn memory(jdk: &Jdk, milliseconds_each: u64) -> Result<()> {
     let sizes = finished.collect::<Result<Vec<_>>>()?;
 
     eprintln!("plain: {:?} kB", sizes[0]);
-    each(&recorders, |recorder| {
+    Recorder::each(&recorders, |recorder| {
         let traced = sizes[1 + recorders.iter().take_while(|&&other| other != recorder).count()];
         let own: [i64; 4] = std::array::from_fn(|quarter| traced[quarter] - sizes[0][quarter]);
         eprintln!("{recorder}: {own:?} kB more");

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use libtest_mimic::Trial;
 use wiretap_tests::{Jdk, Recorder, Run, Sandbox};
 
-use crate::{each, in_rotation, program};
+use crate::{in_rotation, program};
 
 const DEBUGGER: &str = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:0";
 
@@ -22,7 +22,7 @@ pub fn trials() -> Vec<Trial> {
 fn breakpoint(jdk: &Jdk, recorders: &[Recorder], is_first: bool) -> Result<()> {
     let (sandbox, mixed) = (Sandbox::new(jdk)?, program("Mixed")?);
     let plain = sandbox.java(None, &mixed).succeed()?;
-    each(recorders, |recorder| {
+    Recorder::each(recorders, |recorder| {
         let mut agents = [&*sandbox.product.agent_flag(recorder.options()), DEBUGGER].map(String::from);
         agents.rotate_left(is_first.into());
         let java = sandbox.command(jdk.tool("java")).args(agents).args(mixed.command_line()).start()?;

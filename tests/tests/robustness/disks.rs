@@ -8,7 +8,7 @@ use libtest_mimic::Trial;
 use wiretap_history::{History, Kind, Note};
 use wiretap_tests::{HISTORY, Jdk, Outcome, Recorder, Run, Sandbox, files_under};
 
-use crate::{each, in_rotation, library, program};
+use crate::{in_rotation, program};
 
 /// A name, the commands that prepare the folder `disk` and then run `$@`, and the cause that the message must give.
 const BAD_DISKS: [(&str, &str, &str); 6] = [
@@ -52,7 +52,7 @@ fn bad(jdk: &Jdk, recorders: &[Recorder], script: &str, cause: &str) -> Result<(
     let (sandbox, mixed) = (Sandbox::new(jdk)?, program("Mixed")?);
     let plain = sandbox.java(None, &mixed).succeed()?;
     fs::create_dir(sandbox.path("disk"))?;
-    each(recorders, |recorder| {
+    Recorder::each(recorders, |recorder| {
         let options = [recorder.options(), "outfolder=disk/out"].join(",");
         let java = sandbox.traced(options.trim_start_matches(','), &mixed.with_arguments(&["disk"]));
         let run = in_namespace(script)
@@ -68,8 +68,8 @@ fn bad(jdk: &Jdk, recorders: &[Recorder], script: &str, cause: &str) -> Result<(
 
 fn slow(jdk: &Jdk, recorders: &[Recorder]) -> Result<()> {
     let (fast, torrent) = (Sandbox::new(jdk)?, program("Torrent")?);
-    let slow_disk = library(&fast, "slow_disk")?;
-    each(recorders, |recorder| {
+    let slow_disk = fast.build_library("robustness/slow_disk.c", "slow_disk.so")?;
+    Recorder::each(recorders, |recorder| {
         let slow = Sandbox::new(jdk)?;
         let model = fast.traced(recorder.options(), &torrent).succeed()?;
         slow.traced(recorder.options(), &torrent)

@@ -17,7 +17,7 @@ pub fn trials() -> Vec<Trial> {
     };
     let for_real = full_trial("ids", Jdk::primary(), || allocate(Jdk::primary(), HASHES + HASHES / 8, None));
     // The header's layout changed in between.
-    [Jdk::all().first(), Jdk::all().last()].into_iter().flatten().map(head_start).chain([for_real]).collect()
+    [Jdk::oldest(), Jdk::newest()].into_iter().map(head_start).chain([for_real]).collect()
 }
 
 fn allocate(jdk: &Jdk, count: u64, next_id: Option<u64>) -> Result<()> {

@@ -11,14 +11,11 @@ mod settings;
 mod suites;
 mod verifier;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use libtest_mimic::Trial;
-use wiretap_tests::{Case, Jdk, Program, Recorder, Run, Sandbox, repository, suite};
-
-const FAILED: i32 = 125;
+use wiretap_tests::{Jdk, Program, Recorder, suite};
 
 fn main() -> Result<ExitCode> {
     let groups = [
@@ -34,25 +31,9 @@ fn main() -> Result<ExitCode> {
     suite::run(groups.into_iter().flatten().collect())
 }
 
-fn source(file: &str) -> PathBuf {
-    repository().join("tests/programs/robustness").join(file)
-}
-
 /// The oldest JDK's classes run on all.
 fn program(name: &str) -> Result<Program> {
-    Case::load(&source(&format!("{name}.java")))?.compile(&Jdk::all()[0])
-}
-
-/// Compiles a C file of `programs/robustness` to a shared library in the sandbox.
-fn library(sandbox: &Sandbox, name: &str) -> Result<PathBuf> {
-    let (include, library) = (sandbox.jdk.tool("../include"), sandbox.path(format!("{name}.so")));
-    let mut cc = sandbox.command("cc");
-    cc.args(["-shared", "-fPIC", "-Wall", "-Werror", "-I"])
-        .arg(&include)
-        .arg("-I")
-        .arg(include.join("linux"));
-    cc.arg(source(&format!("{name}.c"))).arg("-o").arg(&library).succeed()?;
-    Ok(library)
+    Program::named(Jdk::oldest(), &format!("robustness/{name}"))
 }
 
 fn full_trial(name: &str, jdk: &Jdk, test: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
@@ -78,12 +59,4 @@ fn in_rotation(
         suite::trial(format!("{name}::{jdk}"), jdk, 8, move || test(jdk, &recorders))
     });
     full.chain(quick).collect()
-}
-
-/// Which recorders fail says much about the cause, so all of them get their turn.
-fn each(recorders: &[Recorder], check: impl Fn(Recorder) -> Result<()>) -> Result<()> {
-    let failure = |&recorder| check(recorder).err().map(|error| format!("[{recorder}] {error:#}"));
-    let failures: Vec<_> = recorders.iter().filter_map(failure).collect();
-    ensure!(failures.is_empty(), "{}", failures.join("\n"));
-    Ok(())
 }

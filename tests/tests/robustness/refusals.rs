@@ -2,16 +2,20 @@
 
 use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
+use wiretap_tests::status::GAVE_UP;
 use wiretap_tests::{Jdk, Recorder, Run, Sandbox, suite};
 
-use crate::{FAILED, each, library, program};
+use crate::program;
 
 pub fn trials() -> Vec<Trial> {
-    let Some(jdk) = Jdk::all().last() else { return Vec::new() };
+    let jdk = Jdk::newest();
     let unknown_release = || {
         // A JVM that gives a wrong release also has other fields than are expected of that.
-        let sandbox = Sandbox::new(Jdk::primary())?;
-        let flag = format!("-agentpath:{}", library(&sandbox, "future_jvm")?.display());
+        let sandbox = Sandbox::primary()?;
+        let flag = format!(
+            "-agentpath:{}",
+            sandbox.build_library("robustness/future_jvm.c", "future_jvm.so")?.display()
+        );
         let needs_internals = |recorder| !matches!(recorder, Recorder::Reachable | Recorder::ReachableJdk);
         refuses(&sandbox, &flag, needs_internals, "is not a 64-bit HotSpot JVM of JDK 8 to")?;
         let mut mixed = program("Mixed")?;
@@ -46,10 +50,10 @@ fn refuses(sandbox: &Sandbox, flags: &str, is_refused: fn(Recorder) -> bool, rea
     };
     sandbox.traced(Recorder::Reachable.options(), &mixed).succeed()?;
     sandbox.require_results_of(Recorder::Reachable)?;
-    each(
+    Recorder::each(
         &Recorder::ALL.into_iter().filter(|&recorder| is_refused(recorder)).collect::<Vec<_>>(),
         |recorder| {
-            let refused = sandbox.run_without_effects(under(recorder))?.with_status(FAILED)?;
+            let refused = sandbox.run_without_effects(under(recorder))?.with_status(GAVE_UP)?;
             ensure!(
                 refused.stdout.is_empty() && refused.stderr.lines().count() == 1,
                 "expected one line\n{refused}"

@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 
 use anyhow::Result;
 use libtest_mimic::Trial;
+use wiretap_tests::status::GAVE_UP;
 use wiretap_tests::{Jdk, Program, Recorder, Run, Sandbox};
 
-use crate::{FAILED, each, in_rotation, program};
+use crate::{in_rotation, program};
 
 const ANY: RangeInclusive<u32> = 8..=u32::MAX;
 const ARCHIVE: &str = "-Xshare:on -XX:SharedArchiveFile=HOME/archive";
@@ -96,7 +97,7 @@ fn check(name: &str, flags: &str, jdk: &Jdk, recorders: &[Recorder]) -> Result<(
 
     let program = under(flags);
     let plain = home.java(None, &program).succeed()?;
-    each(recorders, |recorder| {
+    Recorder::each(recorders, |recorder| {
         let sandbox = Sandbox::new(jdk)?;
         sandbox.traced(recorder.options(), &program).run()?.require_same_as(&plain)?;
         sandbox.require_results_of(recorder)?;
@@ -104,7 +105,7 @@ fn check(name: &str, flags: &str, jdk: &Jdk, recorders: &[Recorder]) -> Result<(
             _ if !recorder.is_serial() => Ok(()),
             _ if name == "flight_recorder" => sandbox
                 .replay()?
-                .with_status(FAILED)?
+                .with_status(GAVE_UP)?
                 .require_mention_of(&["Flight Recorder cannot be replayed"]),
             Recorder::Default => sandbox.expansion("expanded").run()?.require_replay_of(&plain),
             _ => sandbox.replay()?.require_replay_of(&plain),

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
 use wiretap_tests::{Case, Jdk, Recorder, Run, Sandbox, files_under, repository};
 
-use crate::{each, in_rotation};
+use crate::in_rotation;
 
 const FEWEST_TESTS: usize = 40;
 
@@ -29,7 +29,7 @@ fn check(case: &Case, jdk: &Jdk, recorders: &[Recorder]) -> Result<()> {
     let passed = plain.stdout.lines().filter_map(|line| line.strip_prefix("passed ")?.parse::<usize>().ok());
     ensure!(passed.sum::<usize>() >= FEWEST_TESTS, "few tests pass even without the agent\n{plain}");
     eprintln!("{}", plain.stdout);
-    each(recorders, |recorder| {
+    Recorder::each(recorders, |recorder| {
         let sandbox = Sandbox::new(jdk)?;
         sandbox.traced(recorder.options(), &program).run()?.require_same_as(&plain)?;
         sandbox.require_results_of(recorder)

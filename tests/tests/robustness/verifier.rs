@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use libtest_mimic::Trial;
-use wiretap_tests::{Jdk, Outcome, Product, Program, Run, Sandbox, Size, Workload, suite};
+use wiretap_tests::{Jdk, Outcome, Product, Program, Run, Sandbox, Size, Workload, debian, suite};
 
 use crate::{full_trial, program};
 
@@ -34,8 +34,8 @@ pub fn trials() -> Result<Vec<Trial>> {
     }
     // Groovy's compiler leaves dead code in synchronized methods, with frames that lack `this`.
     let sample = || {
-        let both = ["junit4", "groovy-all"].map(|name| format!("/usr/share/java/{name}.jar").into());
-        jars(Jdk::primary(), both.into(), &["org.junit.", "org.codehaus.groovy.tools.shell.util."])
+        let both = debian::jars(&["junit4", "groovy-all"]).into_iter().map(Into::into);
+        jars(Jdk::primary(), both.collect(), &["org.junit.", "org.codehaus.groovy.tools.shell.util."])
     };
     trials.push(suite::trial("verifier::sample".into(), Jdk::primary(), 8, sample));
     Ok(trials)

@@ -4,9 +4,9 @@ use std::fs;
 
 use anyhow::{Result, ensure};
 use tempfile::TempDir;
-use wiretap_tests::{Case, Program, Run, Sandbox, copy_files};
+use wiretap_tests::{Program, Run, Sandbox, copy_files};
 
-use crate::{repetition, source_file};
+use crate::repetition;
 
 const MAIN_CLASS: &str = "launched.Launched";
 const BOTH_JARS: &str = "app.jar:lib/library.jar";
@@ -25,12 +25,7 @@ pub fn argument_file(sandbox: &Sandbox) -> Result<()> {
 
 pub fn java_agent(sandbox: &Sandbox) -> Result<()> {
     pack_application(sandbox)?;
-    pack(
-        sandbox,
-        &classes_of(sandbox, "stamper/Stamper.java")?,
-        "Premain-Class: stamper.Stamper\n",
-        "agent.jar",
-    )?;
+    pack(sandbox, &classes_of(sandbox, "stamper/Stamper")?, "Premain-Class: stamper.Stamper\n", "agent.jar")?;
     replays(sandbox, &["-javaagent:agent.jar=option", "-cp", BOTH_JARS, MAIN_CLASS], "stamped 1.5")
 }
 
@@ -44,7 +39,7 @@ pub fn wildcard(sandbox: &Sandbox) -> Result<()> {
 pub fn module_path(sandbox: &Sandbox) -> Result<()> {
     pack_library(sandbox)?;
     let (module, descriptor) = (sandbox.path("modules/app"), "module app {}");
-    copy_files(classes_of(sandbox, "launched/Launched.java")?.path(), &module)?;
+    copy_files(classes_of(sandbox, "launched/Launched")?.path(), &module)?;
     copy_files(Program::compile(sandbox.jdk, "module-info", descriptor, &[])?.classes(), &module)?;
     let main = format!("app/{MAIN_CLASS}");
     replays(sandbox, &["-p", "modules:lib", "--add-modules", "library", "-m", &main], "modules:lib")
@@ -67,20 +62,20 @@ fn replays(sandbox: &Sandbox, arguments: &[&str], evidence: &str) -> Result<()> 
 fn pack_application(sandbox: &Sandbox) -> Result<()> {
     pack_library(sandbox)?;
     let manifest = format!("Main-Class: {MAIN_CLASS}\nClass-Path: lib/library.jar\n");
-    pack(sandbox, &classes_of(sandbox, "launched/Launched.java")?, &manifest, "app.jar")
+    pack(sandbox, &classes_of(sandbox, "launched/Launched")?, &manifest, "app.jar")
 }
 
 fn pack_library(sandbox: &Sandbox) -> Result<()> {
-    let contents = classes_of(sandbox, "library/Library.java")?;
+    let contents = classes_of(sandbox, "library/Library")?;
     fs::write(contents.path().join("library/note.txt"), fastrand::u64(..).to_string())?;
     fs::create_dir(sandbox.path("lib"))?;
     pack(sandbox, &contents, "Implementation-Version: 1.5\n", "lib/library.jar")
 }
 
 /// A copy, to which resources may be added.
-fn classes_of(sandbox: &Sandbox, file: &str) -> Result<TempDir> {
+fn classes_of(sandbox: &Sandbox, name: &str) -> Result<TempDir> {
     let copy = TempDir::new()?;
-    copy_files(Case::load(&source_file(file))?.compile(sandbox.jdk)?.classes(), copy.path())?;
+    copy_files(Program::named(sandbox.jdk, &format!("scenarios/{name}"))?.classes(), copy.path())?;
     Ok(copy)
 }
 

@@ -11,12 +11,11 @@ mod launches;
 mod repetition;
 mod services;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::{env, slice};
 
 use anyhow::{Context, Result};
-use wiretap_tests::{Jdk, Sandbox, Scenario, repository, settings, suite};
+use wiretap_tests::{Jdk, Sandbox, Scenario, settings, suite};
 
 type Test = fn(&Sandbox) -> Result<()>;
 
@@ -52,8 +51,4 @@ fn repeat(test: Test, jdk: &Jdk) -> Result<()> {
         let once = || test(&Sandbox::new(jdk)?).with_context(|| format!("round {round}"));
         if round % 3 == 0 { busy::during(once) } else { once() }
     })
-}
-
-fn source_file(name: &str) -> PathBuf {
-    repository().join("tests/programs/scenarios").join(name)
 }

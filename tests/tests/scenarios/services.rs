@@ -5,9 +5,9 @@ use std::net::{Ipv4Addr, TcpListener, UdpSocket};
 use std::thread;
 
 use anyhow::{Result, ensure};
-use wiretap_tests::{Case, Sandbox, Scenario, Size};
+use wiretap_tests::{Program, Sandbox, Scenario, Size};
 
-use crate::{repetition, source_file};
+use crate::repetition;
 
 pub fn replays_alone(sandbox: &Sandbox, scenario: Scenario) -> Result<()> {
     let java = sandbox.traced("", &scenario.program(sandbox.jdk, Size::Tiny)?);
@@ -18,7 +18,7 @@ pub fn nothing_is_sent(sandbox: &Sandbox) -> Result<()> {
     let any_port = (Ipv4Addr::LOCALHOST, 0);
     let (mailbox, server) = (UdpSocket::bind(any_port)?, TcpListener::bind(any_port)?);
     let [udp, tcp] = [mailbox.local_addr()?, server.local_addr()?].map(|address| address.port().to_string());
-    let caller = Case::load(&source_file("Caller.java"))?.compile(sandbox.jdk)?.with_arguments(&[&udp, &tcp]);
+    let caller = Program::named(sandbox.jdk, "scenarios/Caller")?.with_arguments(&[&udp, &tcp]);
 
     let listener = server.try_clone()?;
     let answering = thread::spawn(move || answer_once(&listener));

@@ -7,7 +7,7 @@ use rustix::process::Signal;
 use serde_json::json;
 use wiretap_tests::{Jdk, Run, Sandbox};
 
-use crate::{compile, json, source_file, traversals};
+use crate::{compile, json, own_file, traversals};
 
 /// A function that is given a list of two cells, and walks it three times.
 fn write_travioli_folder(sandbox: &Sandbox) -> Result<()> {
@@ -27,7 +27,7 @@ fn write_travioli_folder(sandbox: &Sandbox) -> Result<()> {
 
 #[test]
 fn one_step_ranks_quotes_and_shows_growth() -> Result<()> {
-    let (sandbox, program) = (Sandbox::new(Jdk::primary())?, compile("Grows.java")?);
+    let (sandbox, program) = (Sandbox::primary()?, compile("Grows.java")?);
     let java = format!("{} {}", Jdk::primary().tool("java").display(), program.command_line().join(" "));
     let small = json(&sandbox, &format!("--out small -- {java} 20"), 1)?;
     let summary = |index: usize| {
@@ -37,7 +37,7 @@ fn one_step_ranks_quotes_and_shows_growth() -> Result<()> {
     assert_eq!(summary(1)[3], "(Grows.distinct(Grows.java:9)).seen");
 
     sandbox.traced("", &program.with_arguments(&["80"])).succeed()?;
-    let line = format!("_wiretap small --source-path {}", source_file("").display());
+    let line = format!("_wiretap small --source-path {}", own_file("").display());
     let text = traversals(&sandbox, &line, 1)?.stdout;
     let lines = Vec::from_iter(text.lines().map(str::trim));
     let place = [
@@ -59,14 +59,14 @@ fn one_step_ranks_quotes_and_shows_growth() -> Result<()> {
 
 #[test]
 fn a_program_that_does_not_start_gets_no_verdict() -> Result<()> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
+    let sandbox = Sandbox::primary()?;
     let line = format!("-- {} Missing", Jdk::primary().tool("java").display());
     traversals(&sandbox, &line, 2)?.require_mention_of(&["before any of the program's code ran"])
 }
 
 #[test]
 fn a_signal_stops_the_analysis_that_follows_a_recording() -> Result<()> {
-    let (sandbox, program) = (Sandbox::new(Jdk::primary())?, compile("Grows.java")?);
+    let (sandbox, program) = (Sandbox::primary()?, compile("Grows.java")?);
     // The lock on the history holds the analysis up.
     let script = r#""$@" 3; exec 9<"$(echo _wiretap/jvm-*/wiretap.hist)"; flock 9; sleep 60 &"#;
     let mut command = sandbox.command("sh");
@@ -80,7 +80,7 @@ fn a_signal_stops_the_analysis_that_follows_a_recording() -> Result<()> {
 
 #[test]
 fn a_travioli_folder_gives_traviolis_files() -> Result<()> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
+    let sandbox = Sandbox::primary()?;
     write_travioli_folder(&sandbox)?;
     traversals(&sandbox, "", 1)?;
     let expected = [
@@ -106,7 +106,7 @@ fn a_travioli_folder_gives_traviolis_files() -> Result<()> {
 
 #[test]
 fn graphs_are_drawn_with_and_without_graphviz() -> Result<()> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
+    let sandbox = Sandbox::primary()?;
     write_travioli_folder(&sandbox)?;
     traversals(&sandbox, "--out out", 1)?;
     let mut bare = sandbox.tools(&["traversals", "dot", "--out", "out"]);
@@ -124,7 +124,7 @@ fn graphs_are_drawn_with_and_without_graphviz() -> Result<()> {
 
 #[test]
 fn other_peoples_files_are_kept_and_bad_input_is_named() -> Result<()> {
-    let sandbox = Sandbox::new(Jdk::primary())?;
+    let sandbox = Sandbox::primary()?;
     write_travioli_folder(&sandbox)?;
     fs::write(sandbox.path(".travioli/traversals.out"), "Travioli's")?;
     assert!(traversals(&sandbox, "--out .travioli", 2)?.stderr.contains("Wiretap did not write it"));

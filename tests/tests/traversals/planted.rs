@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-use wiretap_tests::{Jdk, Program, Run, Sandbox};
+use wiretap_tests::{Jdk, Program, Run, Sandbox, debian};
 
-use crate::{compile, json, source_file};
+use crate::{compile, json, own_file};
 
 /// The end of a structure's name, for each line of `source` that has this mark.
 fn marks<'a>(source: &'a str, mark: &str) -> BTreeMap<u64, &'a str> {
@@ -17,7 +16,7 @@ fn marks<'a>(source: &'a str, mark: &str) -> BTreeMap<u64, &'a str> {
 
 /// Requires that just the lines marked as redundant are, and that those marked as traversals are listed.
 fn require_marks(jdk: &Jdk, file: &str, program: &Program) -> Result<()> {
-    let (sandbox, source) = (Sandbox::new(jdk)?, fs::read_to_string(source_file(file))?);
+    let (sandbox, source) = (Sandbox::new(jdk)?, fs::read_to_string(own_file(file))?);
     sandbox.traced("", program).succeed()?;
     let planted = marks(&source, "// redundant: ");
     let report = json(&sandbox, "", i32::from(!planted.is_empty()))?;
@@ -39,12 +38,8 @@ fn require_marks(jdk: &Jdk, file: &str, program: &Program) -> Result<()> {
     Ok(())
 }
 
-fn other_language(compiler: &str, options: &[&str], file: &str, library: &str) -> Result<()> {
-    // Debian's compilers are made for Debian's default JDK.
-    let mut compiler = Command::new(compiler);
-    compiler.env_remove("JAVA_HOME").arg("-J-XX:TieredStopAtLevel=1").args(options);
-    let program =
-        Program::compile_with(compiler, &source_file(file), &[format!("/usr/share/java/{library}.jar")])?;
+fn other_language(compiler: &[&str], file: &str, library: &str) -> Result<()> {
+    let program = debian::compile(compiler, &own_file(file), &debian::jars(&[library]))?;
     require_marks(Jdk::primary(), file, &program)
 }
 
@@ -62,18 +57,18 @@ fn no_look_alike_is_reported() -> Result<()> {
 #[ignore = "takes two JVMs for each program and JDK"]
 fn every_jdks_collections_give_the_same() -> Result<()> {
     for file in ["Planted.java", "Linear.java"] {
-        Jdk::all().iter().try_for_each(|jdk| require_marks(jdk, file, &compile(file)?))?;
+        Jdk::each(|jdk| require_marks(jdk, file, &compile(file)?))?;
     }
     Ok(())
 }
 
 #[test]
 fn scala() -> Result<()> {
-    other_language("scalac", &[], "Planted.scala", "scala-library")
+    other_language(&["scalac"], "Planted.scala", "scala-library")
 }
 
 #[test]
 #[ignore = "its compiler is slow"]
 fn kotlin() -> Result<()> {
-    other_language("kotlinc", &["-jvm-target", "1.8"], "Planted.kt", "kotlin-stdlib")
+    other_language(&["kotlinc", "-jvm-target", "1.8"], "Planted.kt", "kotlin-stdlib")
 }

@@ -1,4 +1,5 @@
-//! Each file is a case. A name that ends in `_invalid` must be False, one in `_unknown` Unknown, and any other True.
+//! Each file is a case. A name that ends in `_invalid` must be False, and one in `_unknown` Unknown. One in `_endless`
+//! is Unknown because time runs out. Any other must be True.
 
 use std::fs;
 use std::path::PathBuf;
@@ -6,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use wiretap_tests::{Jdk, Run, Sandbox, files_under};
 
-use crate::{DEBIAN_SOLVERS, compile, program, require, sandbox, verify};
+use crate::{DEBIAN_SOLVERS, compile, program, require, verify};
 
 struct Case {
     name: String,
@@ -17,7 +18,7 @@ impl Case {
     fn verdict(&self) -> &'static str {
         match self.name.rsplit('_').next() {
             Some("invalid") => "false",
-            Some("unknown") => "unknown",
+            Some("unknown" | "endless") => "unknown",
             _ => "true",
         }
     }
@@ -27,8 +28,11 @@ impl Case {
     }
 
     fn check(&self, sandbox: &Sandbox) -> Result<()> {
-        let limit = if self.verdict() == "unknown" { "0.5" } else { "60" };
-        require(sandbox, self.verdict(), &self.with(&["-t", limit])).map(drop)
+        let is_endless = self.name.ends_with("_endless");
+        let report =
+            require(sandbox, self.verdict(), &self.with(&["-t", if is_endless { "0.5" } else { "60" }]))?;
+        ensure!(report["reason"].to_string().contains("time limit") == is_endless, "{}: {report}", self.name);
+        Ok(())
     }
 }
 
@@ -55,31 +59,29 @@ fn java_cases(sandbox: &Sandbox) -> Result<Vec<Case>> {
 
 #[test]
 fn oox_cases_get_their_verdicts() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     oox_cases()?.iter().try_for_each(|case| case.check(&sandbox))
 }
 
 #[test]
 fn java_cases_get_their_verdicts() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     java_cases(&sandbox)?.iter().try_for_each(|case| case.check(&sandbox))
 }
 
 #[test]
 #[ignore = "takes a minute"]
 fn java_cases_get_their_verdicts_on_every_jdk() -> Result<()> {
-    Jdk::all().iter().try_for_each(|jdk| {
+    Jdk::each(|jdk| {
         let sandbox = Sandbox::new(jdk)?;
-        java_cases(&sandbox)?
-            .iter()
-            .try_for_each(|case| case.check(&sandbox).map_err(|error| error.context(jdk.to_string())))
+        java_cases(&sandbox)?.iter().try_for_each(|case| case.check(&sandbox))
     })
 }
 
 #[test]
 #[ignore = "takes a minute"]
 fn printed_inputs_fail_with_the_tasks_own_verifier() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     for case in java_cases(&sandbox)?.iter().filter(|case| case.verdict() == "false") {
         let printed = sandbox.tools(&["verify"]).args(&case.arguments).run()?.stdout;
         let property = format!("-D{}", printed.lines().last().unwrap_or_default());
@@ -95,7 +97,7 @@ fn printed_inputs_fail_with_the_tasks_own_verifier() -> Result<()> {
 #[test]
 #[ignore = "takes minutes"]
 fn no_option_or_solver_turns_a_verdict() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     for case in oox_cases()?.into_iter().chain(java_cases(&sandbox)?) {
         let solvers = DEBIAN_SOLVERS.map(|solver| vec!["-i0", "--solver", solver]);
         let strategies = ["-p", "-a", "-i3", "-d40", "--merge=never", "--merge=always", "--only=proof"];
@@ -115,9 +117,9 @@ fn no_option_or_solver_turns_a_verdict() -> Result<()> {
 /// The search would hide a wrong proof by refuting these first.
 #[test]
 fn the_prover_sees_writes_through_unknown_references() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     ["alias_in_loop", "callee_write"].iter().try_for_each(|name| {
-        require(&sandbox, "unknown", &[&program(&format!("oox/{name}_invalid.oox")), "--only=proof", "-t2"])
+        require(&sandbox, "unknown", &[&program(&format!("oox/{name}_invalid.oox")), "--only=proof"])
             .map(drop)
     })
 }

@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::Result;
 use wiretap_tests::{Run, Sandbox};
 
-use crate::{program, require, sandbox};
+use crate::{program, require};
 
 fn write_main(sandbox: &Sandbox, main: &str) -> Result<()> {
     Ok(fs::write(sandbox.path("p.oox"), format!("class Main {{\n  static void main{main}\n}}\n"))?)
@@ -13,7 +13,7 @@ fn write_main(sandbox: &Sandbox, main: &str) -> Result<()> {
 
 #[test]
 fn jips_order_of_arguments_and_its_options_work() -> Result<()> {
-    let (sandbox, case) = (sandbox()?, program("oox/power_invalid.oox"));
+    let (sandbox, case) = (Sandbox::primary()?, program("oox/power_invalid.oox"));
     let options = ["-e", "-c", "-p", "-a", "-i", "2", "-f", "--equivalent-formula-caching", "--z3-api"];
     let refuted = sandbox
         .tools(&["jip"])
@@ -38,14 +38,14 @@ fn jips_order_of_arguments_and_its_options_work() -> Result<()> {
 
 #[test]
 fn a_depth_limit_gives_unknown_and_no_proof() -> Result<()> {
-    let report = require(&sandbox()?, "unknown", &[&program("oox/triangle.oox"), "-d", "10"])?;
+    let report = require(&Sandbox::primary()?, "unknown", &[&program("oox/triangle.oox"), "-d", "10"])?;
     assert!(report["reason"].to_string().contains("depth limit of 10"), "{report}");
     Ok(())
 }
 
 #[test]
 fn a_depth_limit_also_ends_the_loop_of_a_quantifier() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     write_main(
         &sandbox,
         "(int[] a) requires(#a > 0) { int first := a[0]; assert exists a, i, v : v == first; }",
@@ -57,7 +57,7 @@ fn a_depth_limit_also_ends_the_loop_of_a_quantifier() -> Result<()> {
 
 #[test]
 fn a_java_file_without_main_starts_at_its_own_class() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     let source =
         "package a; public class Odd { public static void main(String[] args) { assert args.length == 1; } }";
     fs::write(sandbox.path("Odd.java"), source)?;
@@ -66,7 +66,7 @@ fn a_java_file_without_main_starts_at_its_own_class() -> Result<()> {
 
 #[test]
 fn the_dialect_and_the_array_size_change_the_meaning() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     for (main, option) in [
         ("() { assert 5 - 2 - 1 == 4; }", "--jip"),
         ("(int x) ensures(x > 0) { assert x > 0; }", "--jip"),
@@ -82,7 +82,7 @@ fn the_dialect_and_the_array_size_change_the_meaning() -> Result<()> {
 
 #[test]
 fn errors_quote_their_line() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     for (main, place, message) in [
         ("() { int x := 1 }", "p.oox:2:34", "expected `;`, found `}`"),
         ("() { int x := true; }", "p.oox:2:28", "expected `int`, found `bool`"),
@@ -104,7 +104,7 @@ fn errors_quote_their_line() -> Result<()> {
 
 #[test]
 fn line_ends_and_byte_order_marks_change_nothing() -> Result<()> {
-    let (sandbox, source) = (sandbox()?, fs::read_to_string(program("oox/overrun_invalid.oox"))?);
+    let (sandbox, source) = (Sandbox::primary()?, fs::read_to_string(program("oox/overrun_invalid.oox"))?);
     let marked = format!("\u{feff}{}", source.replace('\n', "  \r\n"));
     for bytes in [marked.clone().into_bytes(), marked.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
         fs::write(sandbox.path("p.oox"), bytes)?;

@@ -3,9 +3,9 @@
 use std::fs;
 
 use anyhow::Result;
-use wiretap_tests::Run;
+use wiretap_tests::{Run, Sandbox};
 
-use crate::{compile, program, require, sandbox};
+use crate::{compile, program, require};
 
 const LIBRARY: &str = "package lib;
 public class Library {
@@ -21,7 +21,7 @@ public class Library {
 
 #[test]
 fn a_task_gives_witnesses_and_a_history() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     fs::create_dir(sandbox.path("sources"))?;
     fs::copy(program("java/caught_invalid.java"), sandbox.path("sources/Main.java"))?;
     fs::write(sandbox.path("assert.prp"), "CHECK( init(Main.main()), LTL(G assert) )\r\n")?;
@@ -41,7 +41,7 @@ fn a_task_gives_witnesses_and_a_history() -> Result<()> {
 
 #[test]
 fn a_method_needs_no_harness_and_gives_a_failing_test() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     compile(&sandbox, &[("Library".into(), LIBRARY.into())])?;
     let check = |verdict, method: &str, more: &[&str]| {
         require(

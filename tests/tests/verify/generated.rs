@@ -11,7 +11,7 @@ use serde_json::json;
 use wiretap_tests::{Run, Sandbox};
 
 use crate::generator::{Generator, PRELUDE};
-use crate::{DEBIAN_SOLVERS, compile, sandbox, verify};
+use crate::{DEBIAN_SOLVERS, compile, verify};
 
 const SIDE: usize = 4;
 const STRATEGIES: [&str; 7] = ["-c", "-p", "-a", "-i3", "--merge=never", "--merge=always", "--only=search"];
@@ -66,7 +66,7 @@ fn checks(seed: u64, table: &[i32]) -> String {
 
 /// Returns how many verdicts were Unknown.
 fn compare(seeds: Range<u64>, is_hard: bool, limit: &str) -> Result<usize> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     let tables = tabulate(&sandbox, seeds.clone(), is_hard)?;
     let methods: String = seeds.clone().zip(&tables).map(|(seed, table)| checks(seed, table)).collect();
     compile(&sandbox, &[("Checks".into(), format!("class Checks {{\n{methods}}}"))])?;
@@ -110,7 +110,6 @@ fn generated_programs_behave_as_on_the_jvm() -> Result<()> {
     Ok(())
 }
 
-/// `WIRETAP_SEED` chooses other programs.
 #[test]
 #[ignore = "takes minutes"]
 fn many_harder_programs_get_no_wrong_verdict() -> Result<()> {

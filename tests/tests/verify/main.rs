@@ -10,15 +10,11 @@ mod solvers;
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::Value;
-use wiretap_tests::{Jdk, Run, Sandbox, repository};
+use wiretap_tests::{Run, Sandbox, repository};
 
 const DEBIAN_SOLVERS: [&str; 3] = ["z3", "cvc5", "cvc4"];
-
-fn sandbox() -> Result<Sandbox<'static>> {
-    Sandbox::new(Jdk::primary())
-}
 
 /// The path of something among the test programs.
 fn program(name: &str) -> String {
@@ -28,7 +24,7 @@ fn program(name: &str) -> String {
 /// The report of `verify`, whose exit status must agree with it.
 fn verify(sandbox: &Sandbox, arguments: &[&str]) -> Result<Value> {
     let outcome = sandbox.tools(&["verify", "--json"]).args(arguments).run()?;
-    let report: Value = serde_json::from_str(&outcome.stdout).with_context(|| outcome.stderr.clone())?;
+    let report = outcome.json()?;
     let status = ["true", "false", "", "unknown"].iter().position(|verdict| report["verdict"] == *verdict);
     ensure!(status == Some(outcome.status as usize), "exit {} with {report}", outcome.status);
     Ok(report)
@@ -47,7 +43,7 @@ fn compile(sandbox: &Sandbox, sources: &[(String, String)]) -> Result<()> {
         fs::write(files.push_mut(sandbox.path(format!("{name}.java"))), source)?;
     }
     fs::create_dir_all(sandbox.path("classes"))?;
-    let mut javac = sandbox.command(sandbox.jdk.tool("javac"));
-    javac.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none"]);
+    let mut javac = sandbox.jdk.javac();
+    javac.current_dir(sandbox.root());
     javac.args(["-cp", "classes:/usr/share/java/junit4.jar", "-d", "classes"]).args(files).succeed().map(drop)
 }

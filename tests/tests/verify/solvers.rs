@@ -4,13 +4,13 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use anyhow::Result;
-use wiretap_tests::Run;
+use wiretap_tests::{Run, Sandbox};
 
-use crate::{DEBIAN_SOLVERS, program, require, sandbox};
+use crate::{DEBIAN_SOLVERS, program, require};
 
 #[test]
 fn each_solver_refutes_and_proves() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     for solver in DEBIAN_SOLVERS {
         for (case, verdict) in [("same_index_invalid", "false"), ("grouping", "true"), ("counter", "true")] {
             let report = require(
@@ -26,7 +26,7 @@ fn each_solver_refutes_and_proves() -> Result<()> {
 
 #[test]
 fn without_a_solver_the_message_says_what_to_install() -> Result<()> {
-    let (sandbox, case) = (sandbox()?, program("oox/clamp.oox"));
+    let (sandbox, case) = (Sandbox::primary()?, program("oox/clamp.oox"));
     let without_any = sandbox.tools(&["verify", &case]).env("PATH", sandbox.root()).run()?;
     without_any.with_status(2)?.require_mention_of(&["apt-get install z3"])?;
     sandbox
@@ -38,7 +38,7 @@ fn without_a_solver_the_message_says_what_to_install() -> Result<()> {
 
 #[test]
 fn a_solver_that_misbehaves_gives_unknown() -> Result<()> {
-    let sandbox = sandbox()?;
+    let sandbox = Sandbox::primary()?;
     let lie = r#"while read -r line; do case "$line" in *check-sat*) echo sat;; *get-*) echo '((a 0) (b 0) (c 0))';; esac; done"#;
     for (name, script, reason) in [
         ("hangs", "exec sleep 600", "time limit"),

@@ -1,13 +1,3 @@
-// expect: ok
-@interface Protocol { String value(); }
-
-@Protocol("{open; rec X. {write; X close; end}}")
-class Log {
-    void open() { }
-    void write(int v) { }
-    void close() { }
-}
-
 public class Fibonacci {
     static int fib(Log log, int n) { log.write(n); return n < 2 ? n : fib(log, n - 1) + fib(log, n - 2); }
     static void hanoi(Log log, int n, int a, int b, int c) {
@@ -22,6 +12,5 @@ public class Fibonacci {
         fib(log, 15);
         hanoi(log, args.length + 4, 1, 2, 3);
         log.close();
-
     }
 }

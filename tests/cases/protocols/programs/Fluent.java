@@ -1,5 +1,4 @@
-// expect: violation at line 17
-@interface Protocol { String value(); }
+import wiretap.annotations.Protocol;
 
 @Protocol("{name; rec X. {tag; X build; end}}")
 class Builder {
@@ -14,6 +13,6 @@ public class Fluent {
         String s = new Builder().name("a").tag(1).tag(2).build();
         Builder b = new Builder().name(s);
         b.tag(3).build();
-        b.tag(4);
+        b.tag(4); // illegal-call
     }
 }

@@ -1,4 +1,3 @@
-// expect: violation at line 17
 import wiretap.annotations.Protocol;
 
 @Protocol("{setFirstName; {setLastName; {greet; end}} setLastName; {setFirstName; {greet; end}}}")
@@ -14,6 +13,6 @@ public class Greeting {
     public static void main(String[] args) {
         Person person = new Person();
         person.setFirstName("Ada");
-        person.greet();
+        person.greet(); // illegal-call
     }
 }

@@ -1,5 +1,4 @@
-// expect: violation at line 21
-@interface Protocol { String value(); }
+import wiretap.annotations.Protocol;
 
 @Protocol("{connect; ((rec W. {send; W shutOutput; end}) | (rec R. {receive; R shutInput; end})); {close; end}}")
 class Socket {
@@ -18,7 +17,7 @@ public class Halves {
         s.send(1);
         s.receive();
         s.shutOutput();
-        s.send(2);
+        s.send(2); // illegal-call
         s.shutInput();
         s.close();
     }

@@ -1,13 +1,3 @@
-// expect: ok
-@interface Protocol { String value(); }
-
-@Protocol("{open; rec X. {write; X close; end}}")
-class Log {
-    void open() { }
-    void write(int v) { }
-    void close() { }
-}
-
 public class OwnStack {
     static class Stack<T> {
         private Object[] items = new Object[2];
@@ -21,6 +11,5 @@ public class OwnStack {
         for (int i = 0; i < 5; i++) { Log l = new Log(); l.open(); s.push(l); }
         Log last = null;
         while (!s.isEmpty()) (last = s.pop()).close();
-
     }
 }

@@ -1,13 +1,3 @@
-// expect: ok
-@interface Protocol { String value(); }
-
-@Protocol("{open; rec X. {write; X close; end}}")
-class Log {
-    void open() { }
-    void write(int v) { }
-    void close() { }
-}
-
 public class Records {
     record Pair(Log left, Log right) { Pair swapped() { return new Pair(right, left); } }
     public static void main(String[] args) {

@@ -1,5 +1,4 @@
-// expect: violation at line 14
-@interface Protocol { String value(); }
+import wiretap.annotations.Protocol;
 
 @Protocol("rec X. {read; X close; end}")
 class Source implements AutoCloseable {
@@ -11,7 +10,7 @@ class Source implements AutoCloseable {
 public class Resources {
     public static void main(String[] args) {
         for (int i = 0; i < 2; i++) {
-            try (Source a = new Source(); Source b = new Source()) { new Source().read();
+            try (Source a = new Source(); Source b = new Source()) { new Source().read(); // unfinished
                 while (a.read() > 0) b.read();
             } catch (java.io.IOException e) {
                 System.out.println("failed: " + e.getMessage());

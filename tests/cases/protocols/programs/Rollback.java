@@ -1,5 +1,4 @@
-// expect: ok
-@interface Protocol { String value(); }
+import wiretap.annotations.Protocol;
 
 @Protocol("try {begin; rec X. {update; X commit; end}} except {rollback; end}")
 class Tx {

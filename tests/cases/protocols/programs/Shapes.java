@@ -1,5 +1,4 @@
-// expect: violation at line 20
-@interface Protocol { String value(); }
+import wiretap.annotations.Protocol;
 
 @Protocol("{connect; rec X. {send; X close; end}}")
 interface Channel { void connect(); void send(String s); void close(); }
@@ -17,6 +16,6 @@ public class Shapes {
         for (Channel c : all) c.connect();
         for (Channel c : all) c.send("x");
         for (int i = all.length - 1; i >= 0; i--) all[i].close();
-        all[2].send("y");
+        all[2].send("y"); // illegal-call
     }
 }

@@ -1,5 +1,4 @@
-// expect: ok
-@interface Protocol { String value(); }
+import wiretap.annotations.Protocol;
 
 enum Status { OK, RETRY, FAILED }
 

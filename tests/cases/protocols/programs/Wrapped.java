@@ -1,13 +1,3 @@
-// expect: ok
-@interface Protocol { String value(); }
-
-@Protocol("{open; rec X. {write; X close; end}}")
-class Log {
-    void open() { }
-    void write(int v) { }
-    void close() { }
-}
-
 public class Wrapped {
     static class Failure extends Exception { Failure(Throwable t) { super(t); } }
     static void parse(Log log, String s) { log.write(Integer.parseInt(s)); }
@@ -19,7 +9,6 @@ public class Wrapped {
             log.close();
         } catch (Failure | IllegalStateException e) {
             System.err.println(e.getCause());
-
         }
     }
 }

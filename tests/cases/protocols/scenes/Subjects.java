@@ -1,4 +1,4 @@
-// The classes that the scenes use. A scene is a public static method that takes the program's arguments.
+// The classes that the scenes and programs use. A scene is a public static method that takes the program's arguments.
 //
 // A comment at the end of a line says what is reported there: `illegal-call` or `unfinished` by both checks,
 // and with `static` before it only without running. `unchecked` is what the static check cannot follow.
