@@ -31,7 +31,7 @@ fuzz_target!(|bytes: &[u8]| {
 });
 
 fuzz_mutator!(|bytes: &mut [u8], size: usize, most: usize, seed: u32| {
-    let changed = (seed % 4 != 0).then(|| with_changed_payload(&bytes[..size], seed as usize / 4));
+    let changed = (!seed.is_multiple_of(4)).then(|| with_changed_payload(&bytes[..size], seed as usize / 4));
     match changed.flatten().filter(|changed| changed.len() <= most) {
         Some(changed) => {
             bytes[..changed.len()].copy_from_slice(&changed);
