@@ -40,6 +40,9 @@ impl AnyHistory {
         let failed = |error| Error { path: name.into(), problem: Problem::Io(error) };
         let mut first = Vec::new();
         stream.by_ref().take(1).read_to_end(&mut first).map_err(failed)?;
+        if first.is_empty() {
+            return Err(Error { path: name.into(), problem: Problem::Empty });
+        }
         let is_own = first == MAGIC[..1];
         let mut stream = io::Cursor::new(first).chain(stream);
         if !is_own {

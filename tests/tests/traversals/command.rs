@@ -1,6 +1,7 @@
 //! What the command prints and writes, and its look-ups.
 
-use std::fs;
+use std::fs::{self, File};
+use std::time::UNIX_EPOCH;
 
 use anyhow::Result;
 use rustix::process::Signal;
@@ -102,6 +103,17 @@ fn a_travioli_folder_gives_traviolis_files() -> Result<()> {
     assert!(traversals(&sandbox, "aec 5", 2)?.stderr.contains("there are only 5 contexts"));
     assert_eq!(json(&sandbox, r"--exclude a\.js", 0)?, json!({"redundant": [], "traversals": []}));
     Ok(())
+}
+
+#[test]
+fn a_look_up_reads_the_latest_results() -> Result<()> {
+    let sandbox = Sandbox::primary()?;
+    write_travioli_folder(&sandbox)?;
+    traversals(&sandbox, r"--out _wiretap --exclude a\.js", 0)?;
+    traversals(&sandbox, "aec 3", 2)?;
+    File::open(sandbox.path("_wiretap/aec.json"))?.set_modified(UNIX_EPOCH)?;
+    traversals(&sandbox, ".travioli", 1)?;
+    traversals(&sandbox, "aec 3", 0).map(drop)
 }
 
 #[test]

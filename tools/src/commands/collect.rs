@@ -80,7 +80,8 @@ impl fmt::Display for Outcome {
         write_row(f, "programs", format_args!("{} run, {} finished before", self.ran, self.skipped))?;
         let statuses = self.statuses.iter().map(|(status, count)| format!("{count} {status}"));
         let missing = (self.missing > 0).then(|| format!("{} without results", self.missing));
-        write_row(f, "statuses", Vec::from_iter(statuses.chain(missing)).join(", "))?;
+        let statuses = Vec::from_iter(statuses.chain(missing)).join(", ");
+        write_row(f, "statuses", if statuses.is_empty() { "none" } else { &statuses })?;
         write_row(f, "rows", &self.rows)
     }
 }

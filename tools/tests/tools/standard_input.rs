@@ -63,6 +63,13 @@ fn any_other_stdin_is_left_untouched() {
 }
 
 #[test]
+fn a_producer_that_wrote_nothing_gets_no_verdict() {
+    for line in ["size -", "check -", "bugs -", "size /dev/stdin"] {
+        run(&sandbox(1), line, pipe_of(b"")).exits(2).says("stdin is empty");
+    }
+}
+
+#[test]
 fn a_silent_pipe_is_given_up_with_a_message() {
     let (reader, _kept_open) = io::pipe().unwrap();
     assert_eq!(run(&sandbox(1), "size", reader).exits(0).says("no history on stdin").stdout, "1\n");

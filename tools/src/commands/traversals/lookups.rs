@@ -79,12 +79,14 @@ impl Lookup {
     }
 }
 
+/// The latest, if there are several.
 fn find_results(out: Option<&Path>) -> Result<PathBuf> {
     let usual = [".", DEFAULT_FOLDER, TRAVIOLI_FOLDER].map(Path::new);
     let folders = out.as_ref().map_or(&usual[..], slice::from_ref);
-    let mut candidates =
-        folders.iter().flat_map(|folder| [folder.join(RESULTS_FOLDER), folder.to_path_buf()]);
-    candidates.find(|folder| folder.join(files::CONTEXTS).is_file()).with_context(|| {
+    let candidates = folders.iter().flat_map(|folder| [folder.join(RESULTS_FOLDER), folder.to_path_buf()]);
+    let dated =
+        |folder: PathBuf| Some((folder.join(files::CONTEXTS).metadata().ok()?.modified().ok()?, folder));
+    candidates.filter_map(dated).max().map(|(_, folder)| folder).with_context(|| {
         format!("found no {} in {}; --out names the folder of results", files::CONTEXTS, folders[0].display())
     })
 }
