@@ -4,13 +4,14 @@ use std::ffi::CStr;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
-use wiretap_bytecode::{ClassFile, Rewriter};
+use wiretap_bytecode::{ClassFile, Rewriter, op};
 use wiretap_history::{Event, Kind, ThreadId};
 
 use crate::events::{self, Lanes};
 use crate::findings::{calls, facts, returners};
 use crate::jvm::{Argument, Env, Global, Handler, NativeCall, Object, StaticField, StaticMethod};
 use crate::replay::references::{self, Tickets};
+use crate::wiretaps::lists;
 use crate::{agent, marks, replay, threads};
 
 const JAVA_6: u16 = 50;
@@ -18,8 +19,16 @@ const JAVA_6: u16 = 50;
 /// More than a page of locals, at which size compiled code checks for them too. See `Wiretap.headroom`.
 const HEADROOM_LOCALS: u16 = 600;
 
-/// Past `C1InlineStackLimit`. See `Wiretap.firstEntry`.
+/// The probes that C2 should inline, and C1 must not: its profiling code would have every thread write the same
+/// counters.
+const FOR_C2_ALONE: &str = "firstEntry returnedOnce called calls setAllocationSite takeAllocationSite";
+
+/// Past `C1InlineStackLimit`.
 const TOO_MANY_LOCALS_FOR_C1: u16 = 12;
+const FIRST_RELEASE_WITH_STACK_LIMIT: u32 = 15;
+
+/// For releases without that limit: C1 inlines no method that has a subroutine.
+const EMPTY_SUBROUTINE: [u8; 4] = [op::JSR, 0, 3, op::POP];
 
 struct ShimClass {
     needed: fn() -> bool,
@@ -44,6 +53,7 @@ const CLASSES: [ShimClass; 8] = [
         bytes: compiled!("Wiretap"),
         natives: &[
             (c"entered", c"(ILjava/lang/Object;I)V", events::first_entry),
+            (c"shutLatch", c"()V", events::shut_latch),
             (c"firstReturn", c"(I)V", returners::first_return),
             (c"lookedUp", c"(Ljava/lang/Object;I)V", calls::looked_up),
             (c"sliceEnded", c"()V", replay::blocking::slice_ended),
@@ -303,9 +313,12 @@ pub fn adapt(compiled: &[u8], release: u32) -> Result<Vec<u8>> {
     for (index, method) in file.methods.iter().enumerate() {
         match (method.name, file.code(method)?) {
             (b"headroom" | b"enter", Some(code)) => rewriter.reserve_locals(index, &code, HEADROOM_LOCALS)?,
-            (b"firstEntry" | b"returnedOnce" | b"called", Some(code)) => {
-                rewriter.reserve_locals(index, &code, TOO_MANY_LOCALS_FOR_C1)?
-            }
+            (name, Some(code)) if lists(FOR_C2_ALONE, name) => match release {
+                FIRST_RELEASE_WITH_STACK_LIMIT.. => {
+                    rewriter.reserve_locals(index, &code, TOO_MANY_LOCALS_FOR_C1)?
+                }
+                _ => rewriter.prepend(index, &code, &EMPTY_SUBROUTINE, 1)?,
+            },
             _ => {}
         }
     }

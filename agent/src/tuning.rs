@@ -1,5 +1,6 @@
 //! The JVM flags that the agent changes. None alters what a correct program does.
 
+use wiretap_bytecode::latch;
 use wiretap_history::{Kind, Kinds};
 use wiretap_recorders::Wanted;
 
@@ -8,7 +9,9 @@ use crate::jvm::{Env, HotSpot, Object};
 use crate::wiretaps::Plan;
 
 /// The size of a first entry's probe, which compiles to nothing.
-const FIRST_ENTRY_BYTES: i32 = 6;
+const FIRST_ENTRY_BYTES: i32 = 6 + latch::LENGTH as i32;
+/// What points add to a typical small method.
+const POINTS_BYTES: i32 = 6;
 /// What the probes of findings add to a typical small method.
 const FINDINGS_BYTES: i32 = 30;
 
@@ -21,9 +24,9 @@ pub fn apply(hotspot: &HotSpot, plan: Plan) {
 
     let has_events = plan.kinds.intersects(Kinds::HISTORY);
     if !has_events {
-        let growth = FIRST_ENTRY_BYTES
-            * (i32::from(plan.kinds.contains(Kind::FirstEntry)) + i32::from(plan.points.is_some()))
-            + if plan.wanted == Wanted::default() { 0 } else { FINDINGS_BYTES };
+        let growth = FIRST_ENTRY_BYTES * i32::from(plan.kinds.contains(Kind::FirstEntry))
+            + POINTS_BYTES * i32::from(plan.points.is_some())
+            + FINDINGS_BYTES * i32::from(plan.wanted != Wanted::default());
         for limit in
             [c"MaxInlineSize", c"MaxTrivialSize", c"FreqInlineSize", c"C1MaxInlineSize", c"C1MaxTrivialSize"]
         {

@@ -51,5 +51,5 @@ pub use flow::construction::{Construction, Initialised, Slot};
 pub use flow::effect::effect;
 pub use instruction::{Instruction, index_at};
 pub use lines::Lines;
-pub use rewrite::{Rewriter, Splice};
+pub use rewrite::{Rewriter, Splice, latch};
 pub use utf8::{decode_utf8, utf16_units};

@@ -18,6 +18,7 @@ mod table;
 #[cfg(test)]
 mod testing;
 mod unsoundness;
+mod write_behind;
 
 use std::io;
 

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use wiretap_history::{Batch, CallFollower, CallStack, Event, Kind, Kinds, Names, ThreadId};
 
 use crate::rows::Fact;
+use crate::write_behind::WriteBehind;
 use crate::{Finding, Folder, Outputs, Recorder, Table, Wanted};
 
 const BEFORE_CALL: u8 = 0;
@@ -40,6 +41,7 @@ struct PointsTo {
     threads: FxHashMap<ThreadId, Trace>,
     open: FxHashMap<ThreadId, File>,
     files_made: usize,
+    write_behind: WriteBehind,
     /// The thread whose records are in the buffer.
     current: ThreadId,
     records: Records,
@@ -48,7 +50,9 @@ struct PointsTo {
 
 #[derive(Default)]
 struct Trace {
-    file_name: Option<String>,
+    /// Empty until the first record.
+    file_name: String,
+    length: u64,
     stack: CallStack,
 }
 
@@ -70,6 +74,7 @@ pub fn create(outputs: &Outputs) -> io::Result<Box<dyn Recorder>> {
         threads: FxHashMap::default(),
         open: FxHashMap::default(),
         files_made: 0,
+        write_behind: WriteBehind::default(),
         current: 0,
         records: Records::default(),
         follower: CallFollower::default(),
@@ -97,16 +102,19 @@ impl PointsTo {
         if filled == 0 {
             return Ok(());
         }
-        let mut file =
-            match (self.open.remove(&thread), &mut self.threads.entry(thread).or_default().file_name) {
-                (Some(file), _) => file,
-                (None, Some(name)) => self.folder.reopen(name)?,
-                (None, unnamed) => {
-                    self.files_made += 1;
-                    self.folder.create(unnamed.insert(format!("pointsto/{}.bin", self.files_made - 1)))?
-                }
-            };
+        let Trace { file_name, length, .. } = self.threads.entry(thread).or_default();
+        let mut file = match self.open.remove(&thread) {
+            Some(file) => file,
+            None if !file_name.is_empty() => self.folder.reopen(file_name)?,
+            None => {
+                *file_name = format!("pointsto/{}.bin", self.files_made);
+                self.files_made += 1;
+                self.folder.create(file_name)?
+            }
+        };
         file.write_all(&self.records.bytes[..filled])?;
+        let before = std::mem::replace(length, *length + filled as u64);
+        self.write_behind.grew(before, *length, || self.folder.path().join(file_name));
         if self.open.len() == MOST_OPEN_FILES {
             self.open.clear();
         }

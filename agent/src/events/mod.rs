@@ -24,6 +24,17 @@ pub fn first_entry(call: &NativeCall) -> i64 {
     0
 }
 
+/// `Wiretap.shutLatch`: the method that has called the probe need not do so again.
+pub fn shut_latch(_: &NativeCall) -> i64 {
+    /// Above it are the shim's `firstEntry`, `noteEntry` and `shutLatch`.
+    const DEPTH_OF_METHOD: i32 = 3;
+    const LENGTH_OF_CALL: i64 = 3;
+    if let Some((method, call)) = agent().jvmti.frame_at(DEPTH_OF_METHOD) {
+        agent().hotspot().shut_latch(method, (call + LENGTH_OF_CALL) as u16);
+    }
+    0
+}
+
 struct FirstEntry<'f> {
     call: &'f NativeCall<'f>,
     names: &'f Names,

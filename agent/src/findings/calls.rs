@@ -103,7 +103,7 @@ fn direct_edge(names: &Names, (site, method): Pair) -> Option<Edge> {
     let (Operation::Call(target) | Operation::SuperCall(target)) = at.operation else { return None };
     let caller = class.methods.get(usize::from(at.method))?;
     let expected = [class.name(), class.text(caller.name), class.text(caller.descriptor)].map(str::as_bytes);
-    let found = agent.hotspot().method_name(agent.jvmti.method_at(DEPTH_OF_CALLER)?)?;
+    let found = agent.hotspot().method_name(agent.jvmti.frame_at(DEPTH_OF_CALLER)?.0)?;
     let is_direct = class.text(target.name) == callee_class.text(callee.name)
         && [found.class, found.name, found.descriptor] == expected;
     is_direct.then(|| {

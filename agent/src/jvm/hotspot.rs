@@ -3,8 +3,11 @@
 use std::ffi::{CStr, OsString, c_char, c_void};
 use std::os::unix::ffi::OsStringExt;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 
 use jvmti_bindings::sys::jni::{JNIEnv, jobject};
+use wiretap_bytecode::latch;
 
 use super::{Env, Jvmti, Method, Object};
 use crate::platform::Library;
@@ -37,6 +40,8 @@ struct Methods {
     mirror_offset_at: usize,
     class_methods: usize,
     constant_method: usize,
+    /// The bytecode follows its `ConstMethod`.
+    code: usize,
     name_index: usize,
     descriptor_index: usize,
     pool: usize,
@@ -153,6 +158,7 @@ impl Methods {
             mirror_offset_at: static_address(library, &[c"java_lang_Class"], c"_klass_offset")?,
             class_methods: offset(c"InstanceKlass", c"_methods")?,
             constant_method: offset(c"Method", c"_constMethod")?,
+            code: size_of_type(library, &[c"ConstMethod"])?,
             name_index: offset(c"ConstMethod", c"_name_index")?,
             descriptor_index: offset(c"ConstMethod", c"_signature_index")?,
             pool: offset(c"ConstMethod", c"_constants")?,
@@ -271,6 +277,18 @@ impl HotSpot {
             name: constant(layout.name_index),
             descriptor: constant(layout.descriptor_index),
         })
+    }
+
+    /// Shuts the latch at the start of a running method, if it has one whose code ends at this offset.
+    pub fn shut_latch(&self, method: Method, end: u16) {
+        let Some(layout) = &self.methods else { return };
+        let code = read::<usize>(read::<usize>(method.0 as usize) + layout.constant_method) + layout.code;
+        if read::<[u8; 4]>(code) == latch::head(end) {
+            // SAFETY: a rewritten class is in writable memory, where the JVM too changes single bytes of live code.
+            let first = unsafe { AtomicU8::from_ptr(code as *mut u8) };
+            // A debugger may be putting its breakpoint there.
+            _ = first.compare_exchange(latch::OPEN, latch::SHUT, Relaxed, Relaxed);
+        }
     }
 
     /// Makes compiled code call the method instead of doing its work inline.

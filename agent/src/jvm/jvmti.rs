@@ -343,10 +343,11 @@ impl Jvmti {
         frames.iter().map(|frame| (Method(frame.method), frame.location)).collect()
     }
 
-    /// The method of one of the current thread's frames, counted from the top.
-    pub fn method_at(self, depth: i32) -> Option<Method> {
+    /// The method and offset of one of the current thread's frames, counted from the top.
+    pub fn frame_at(self, depth: i32) -> Option<(Method, i64)> {
         let mut method = ptr::null_mut();
-        query!(self, GetFrameLocation, ptr::null_mut(), depth, &mut method).map(|_| Method(method))
+        query!(self, GetFrameLocation, ptr::null_mut(), depth, &mut method)
+            .map(|offset| (Method(method), offset))
     }
 
     pub fn source_file(self, class: Object) -> Option<String> {

@@ -5,7 +5,9 @@ use wiretap_bytecode::op::*;
 use wiretap_bytecode::{Instruction, Result, Slot};
 use wiretap_history::{SiteId, ValueType};
 
+use super::ClassTap;
 use super::assembler::{Probe, Width};
+use super::closed_calls::is_closed;
 use super::instructions::shuffle;
 use super::method::MethodTap;
 use crate::findings::facts::{FIRST_PARAMETER, LABELS, RECEIVER, RETURN};
@@ -35,6 +37,12 @@ fn is_call(instruction: &Instruction) -> bool {
     matches!(instruction.opcode, INVOKEVIRTUAL..=INVOKEDYNAMIC)
 }
 
+/// Whether an instruction is a call that may enter a traced method, directly or not.
+pub fn may_lead_to_edge(class: &ClassTap, instruction: &Instruction) -> bool {
+    let is_closed = || class.file.pool.member_ref(instruction.constant()).is_ok_and(is_closed);
+    is_call(instruction) && (class.plan.selection.traces_jdk() || !is_closed())
+}
+
 fn is_reference(descriptor: &[u8]) -> bool {
     matches!(descriptor, [b'L' | b'[', ..])
 }
@@ -42,7 +50,7 @@ fn is_reference(descriptor: &[u8]) -> bool {
 impl MethodTap<'_, '_, '_, '_> {
     /// Whether the method changes its thread's call site, and so must keep the one that it found.
     fn keeps_call_site(&self) -> bool {
-        self.wanted.edges && self.instructions.iter().any(is_call)
+        self.wanted.edges && self.may_lead_to_edges
     }
 
     /// Whether it is a constructor, and must keep the allocation site until its object can take it.
@@ -120,12 +128,13 @@ impl MethodTap<'_, '_, '_, '_> {
         let result = Signature::parse(called.descriptor)?.result;
         let returns_object =
             self.wanted.returners && result.starts_with(b"L") && selection.ignores_by_name(called.owner);
-        if !self.wanted.edges && !returns_object {
+        let names_site = self.wanted.edges && may_lead_to_edge(self.class, instruction);
+        if !names_site && !returns_object {
             return Ok(());
         }
         let site = self.call_site(instruction)?;
         let assembler = &mut self.class.assembler;
-        if self.wanted.edges {
+        if names_site {
             around.before.extend(assembler.begin(&[]).int(site + 1).call(Probe::Calls)?);
             if (called.owner, called.name) == (b"java/lang/Class", b"forName") {
                 around.after.extend(assembler.begin(&[DUP]).int(site).call(Probe::LookedUp)?);

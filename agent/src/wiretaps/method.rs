@@ -6,6 +6,7 @@ use wiretap_history::{Event, Kind, Kinds, Note, Operation, Site, SiteId};
 use wiretap_recorders::Wanted;
 
 use super::assembler::Probe;
+use super::findings::may_lead_to_edge;
 use super::points::Points;
 use super::{ClassTap, inner, traps};
 
@@ -43,6 +44,8 @@ pub struct MethodTap<'m, 't, 'c, 'a> {
     /// The number and offset of each trap's place in it, and whether that is after the instruction.
     pub traps: Vec<(u32, i32, bool)>,
     pub points: &'m Points,
+    /// Whether it has a call that may enter a traced method. Only known if edges are wanted.
+    pub may_lead_to_edges: bool,
     lines: Lines,
     /// The class's count of sites and notes before this method, to which each attempt returns.
     checkpoint: (usize, usize),
@@ -75,6 +78,7 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         let checkpoint = (class.description.class.sites.len(), class.notes.len());
         Ok(MethodTap {
             traps: traps::in_method(class.plan.traps, class.file, method),
+            may_lead_to_edges: wanted.edges && instructions.iter().any(|at| may_lead_to_edge(class, at)),
             class,
             kinds,
             wanted,
@@ -107,6 +111,7 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         let entry = [traps.before, self.entry_code(monitor)?, roles.on_entry].concat();
         let exit = [traps.after, roles.on_return, self.exit_code(monitor, Kind::Exit)?].concat();
         let unwind = [roles.on_throw, self.exit_code(monitor, Kind::Unwind)?].concat();
+        self.latch_first_entry()?;
         self.class.splice.entry(&entry);
         self.class.splice.on_throw(&unwind);
         self.class.splice.on_throw_reads_this = monitor.is_some() && !self.is_static() || roles.reads_this;
@@ -245,6 +250,17 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
         Ok(())
     }
 
+    fn latch_first_entry(&mut self) -> Result<()> {
+        if self.wants(Kind::FirstEntry) {
+            let shows_receiver = self.wanted.returners && !self.is_static() && self.method.name != b"<init>";
+            let (receiver, probe): (&[u8], _) =
+                if shows_receiver { (&[op::ALOAD_0], Probe::FirstEntryOn) } else { (&[], Probe::FirstEntry) };
+            let (id, ClassTap { assembler, splice, .. }) = (self.id(), &mut *self.class);
+            splice.latched(assembler.begin(receiver).int(id).call(probe)?);
+        }
+        Ok(())
+    }
+
     fn entry_code(&mut self, monitor: Option<SiteId>) -> Result<Vec<u8>> {
         let mut code = self.ticket_at_entry()?;
         let (id, loads_classes, enters) = (self.id(), self.loads_classes(), self.wants(Kind::Enter));
@@ -260,19 +276,11 @@ impl<'m, 't, 'c, 'a> MethodTap<'m, 't, 'c, 'a> {
             || self.kinds.intersects(Kinds::HISTORY)
             || self.wanted != Wanted::default();
         let needs_headroom = loads_classes || has_probes && !enters && !self.code.handlers.is_empty();
-        let first_entry = self.wants(Kind::FirstEntry);
-
-        let shows_receiver = self.wanted.returners && !self.is_static() && self.method.name != b"<init>";
         let findings = self.findings_at_entry()?;
 
         let assembler = &mut self.class.assembler;
         if needs_headroom {
             code.extend(assembler.begin(&[]).call(Probe::Headroom)?);
-        }
-        if first_entry && shows_receiver {
-            code.extend(assembler.begin(&[op::ALOAD_0]).int(id).call(Probe::FirstEntryOn)?);
-        } else if first_entry {
-            code.extend(assembler.begin(&[]).int(id).call(Probe::FirstEntry)?);
         }
         code.extend(findings);
         if loads_classes {

@@ -2,6 +2,7 @@
 
 mod assembler;
 mod calls;
+mod closed_calls;
 mod collections;
 mod description;
 mod findings;
@@ -230,7 +231,7 @@ impl<'a> ClassTap<'_, '_, 'a> {
         if only_first_entry && method.name != method::ADDED_BY_JACOCO && !method::is_load_class(method) {
             let id = self.description.class.first_method + index as u32;
             let probe = self.assembler.begin(&[]).int(id).call(Probe::FirstEntry)?.to_vec();
-            self.assembler.rewriter.prepend(index, &code, &probe, 2)?;
+            self.assembler.rewriter.prepend_latched(index, &code, &probe, 2)?;
             self.changed = true;
             return Ok(());
         }

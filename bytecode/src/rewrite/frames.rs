@@ -100,6 +100,11 @@ impl<'w, R: Relocation> FrameWriter<'w, R> {
         Ok(())
     }
 
+    /// Writes a frame with the locals of the one before, and an empty stack.
+    pub fn write_unchanged(&mut self, position: u16) -> Result<()> {
+        self.write(position, Locals::Same, Items::default())
+    }
+
     /// Writes a frame with one object on the stack, of the class that the constant `class` names.
     pub fn write_holding(&mut self, position: u16, locals: Locals, class: u16) -> Result<()> {
         let [high, low] = class.to_be_bytes();

@@ -4,6 +4,7 @@ use super::Splice;
 use super::catch_all::CatchAll;
 use super::constants::NewConstants;
 use super::frames::FrameWriter;
+use super::latch;
 use super::layout::{Layout, Placement, check_length};
 use super::relocation::{Relocation, Shift};
 use super::source_tables::{tie_breaking_lines, write_lines, write_variables};
@@ -27,17 +28,35 @@ pub(super) struct Method<'m, 'a> {
 
 impl Method<'_, '_> {
     /// Writes the method with `entry` in front. Jumps are relative, so the code is copied as it is.
-    pub fn write_prepended(&self, entry: &[u8], extra_stack: u16, out: &mut Vec<u8>) -> Result<()> {
+    ///
+    /// `landing` is the place in `entry`, if any, that it jumps to.
+    pub fn write_prepended(
+        &self,
+        entry: &[u8],
+        entry_stack: u16,
+        landing: Option<u16>,
+        constants: &mut NewConstants,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
         let code = self.code;
         let must_pad = !entry.len().is_multiple_of(4) && self.has_switch()?;
         let shift = if must_pad { entry.len().next_multiple_of(4) } else { entry.len() };
-        self.write_header(code.max_stack.saturating_add(extra_stack), 0, shift + code.bytes.len(), out)?;
+        self.write_header(code.max_stack.max(entry_stack), 0, shift + code.bytes.len(), out)?;
         out.extend_from_slice(entry);
         out.resize(out.len() + shift - entry.len(), NOP);
         out.extend_from_slice(code.bytes);
         let shift = Shift(shift as u16);
         self.write_handlers(&shift, &[], out)?;
-        self.write_attributes(&shift, None, |frames| frames.copy(code), out)
+        // A method that branches without a table fails the check by frames with this one as it did before.
+        let starts_stack_map = landing.is_some()
+            && self.class.major_version >= FIRST_VERSION_WITH_FRAMES
+            && code.stack_map().is_none();
+        let new_stack_map = starts_stack_map.then(|| constants.utf8(b"StackMapTable")).transpose()?;
+        let write_frames = |frames: &mut FrameWriter<Shift>| {
+            landing.map_or(Ok(()), |position| frames.write_unchanged(position))?;
+            frames.copy(code)
+        };
+        self.write_attributes(&shift, new_stack_map, write_frames, out)
     }
 
     /// Writes the method with all of `splice` in place.
@@ -52,12 +71,16 @@ impl Method<'_, '_> {
         let &Self { class, member, code } = self;
         let has_shortcut = !splice.shortcut.is_empty();
         let shortcut_end = if has_shortcut { splice.shortcut.len() + RETURN_UNLESS_NULL.len() } else { 0 };
-        let layout = Layout::new(code, instructions, splice, shortcut_end + splice.entry.len(), placements)?;
+        let has_latch = !splice.latched.is_empty();
+        let latched = if has_latch { latch::around(&splice.latched) } else { Vec::new() };
+        let latch_end = shortcut_end + latched.len();
+        let layout = Layout::new(code, instructions, splice, latch_end + splice.entry.len(), placements)?;
         let catch_all = CatchAll::plan(class, member, code, &layout, &splice.on_throw)?;
         let has_catch_all = !catch_all.entries.is_empty();
 
-        // A handler starts with its exception on the stack, and the shortcut duplicates its result.
-        let max_stack = code.max_stack.max(has_catch_all.into()).saturating_add(splice.extra_stack);
+        // A handler starts with its exception on the stack, a latch pushes its state, and the shortcut duplicates its result.
+        let max_stack =
+            code.max_stack.max((has_catch_all || has_latch).into()).saturating_add(splice.extra_stack);
         let max_stack = if has_shortcut { max_stack.max(2) } else { max_stack };
         self.write_header(
             max_stack,
@@ -69,13 +92,14 @@ impl Method<'_, '_> {
             out.extend_from_slice(&splice.shortcut);
             out.extend_from_slice(&RETURN_UNLESS_NULL);
         }
+        out.extend_from_slice(&latched);
         out.extend_from_slice(&splice.entry);
         layout.write(out)?;
         catch_all.write(&splice.on_throw, out);
         self.write_handlers(&layout, &catch_all.rows, out)?;
 
         let starts_stack_map =
-            (has_shortcut || has_catch_all) && self.lacks_only_trivial_stack_map(instructions);
+            (has_shortcut || has_latch || has_catch_all) && self.lacks_only_trivial_stack_map(instructions);
         let new_stack_map = starts_stack_map.then(|| constants.utf8(b"StackMapTable")).transpose()?;
         let write_frames = |frames: &mut FrameWriter<Layout>| {
             if has_shortcut {
@@ -84,6 +108,9 @@ impl Method<'_, '_> {
                     Locals::Same,
                     constants.class(b"java/lang/Class")?,
                 )?;
+            }
+            if has_latch {
+                frames.write_unchanged(latch_end as u16 - 1)?;
             }
             if splice.added_locals > 0 || splice.on_throw_reads_this {
                 frames.add_locals(class, member, code.max_locals, splice, constants)?;

@@ -3,6 +3,7 @@
 mod catch_all;
 mod constants;
 mod frames;
+pub mod latch;
 mod layout;
 mod method;
 mod relocation;
@@ -104,16 +105,42 @@ impl<'c, 'a> Rewriter<'c, 'a> {
 
     /// Does what a splice with only [`Splice::entry`] does, without decoding the method.
     ///
-    /// If the method has a switch, `bytes` are padded with `nop` to a multiple of four.
+    /// `bytes` may use this many `stack_slots`. If the method has a switch, they are padded with `nop` to a multiple
+    /// of four.
     pub fn prepend(
         &mut self,
         method_index: usize,
         code: &Code,
         bytes: &[u8],
-        extra_stack: u16,
+        stack_slots: u16,
     ) -> Result<()> {
-        let start = self.bodies.len();
-        let written = self.method(method_index, code)?.write_prepended(bytes, extra_stack, &mut self.bodies);
+        self.prepend_landing(method_index, code, bytes, stack_slots, None)
+    }
+
+    /// As [`prepend`](Self::prepend), for a splice with only [`Splice::latched`].
+    pub fn prepend_latched(
+        &mut self,
+        method_index: usize,
+        code: &Code,
+        bytes: &[u8],
+        stack_slots: u16,
+    ) -> Result<()> {
+        let entry = latch::around(bytes);
+        self.prepend_landing(method_index, code, &entry, stack_slots.max(1), Some((entry.len() - 1) as u16))
+    }
+
+    fn prepend_landing(
+        &mut self,
+        method_index: usize,
+        code: &Code,
+        entry: &[u8],
+        stack_slots: u16,
+        landing: Option<u16>,
+    ) -> Result<()> {
+        let (method, start) = (self.method(method_index, code)?, self.bodies.len());
+        let written = self.constants.atomically(|constants| {
+            method.write_prepended(entry, stack_slots, landing, constants, &mut self.bodies)
+        });
         self.keep_body(method_index, start, written)
     }
 

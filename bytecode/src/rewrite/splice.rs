@@ -17,6 +17,7 @@ pub struct Splice {
     /// constructors that never store into that local.
     pub on_throw_reads_this: bool,
     pub(super) shortcut: Vec<u8>,
+    pub(super) latched: Vec<u8>,
     pub(super) entry: Vec<u8>,
     pub(super) on_throw: Vec<u8>,
     pub(super) insertions: Vec<Insertion>,
@@ -39,6 +40,7 @@ impl Splice {
         self.added_locals = 0;
         self.on_throw_reads_this = false;
         self.shortcut.clear();
+        self.latched.clear();
         self.entry.clear();
         self.on_throw.clear();
         self.insertions.clear();
@@ -48,6 +50,7 @@ impl Splice {
     /// Whether there is nothing to insert.
     pub fn is_empty(&self) -> bool {
         self.shortcut.is_empty()
+            && self.latched.is_empty()
             && self.entry.is_empty()
             && self.on_throw.is_empty()
             && self.inserted.is_empty()
@@ -57,6 +60,11 @@ impl Splice {
     /// then returns at once, or null to carry on.
     pub fn shortcut(&mut self, bytes: &[u8]) {
         self.shortcut.extend_from_slice(bytes);
+    }
+
+    /// Runs before the [`entry`](Self::entry) code, and like it, but behind a [`latch`](crate::latch).
+    pub fn latched(&mut self, bytes: &[u8]) {
+        self.latched.extend_from_slice(bytes);
     }
 
     /// Runs once on entry: jumps to offset 0 skip it. No handler covers it, and it has the line of offset 0.

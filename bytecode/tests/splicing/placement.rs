@@ -1,7 +1,7 @@
 //! Where inserted code goes, and which side of it each table ends up on.
 
 use wiretap_bytecode::op::*;
-use wiretap_bytecode::{ClassFile, Error, Handler, Rewriter};
+use wiretap_bytecode::{ClassFile, Error, Handler, Rewriter, latch};
 
 use crate::assembler::*;
 use crate::probes::splice_first;
@@ -92,12 +92,24 @@ fn switches_are_realigned() {
 }
 
 #[test]
+fn a_latch_jumps_to_its_own_last_byte() {
+    let looping = class(49, &[run(&[GOTO, 0, 0])]);
+    let rewritten = splice_first(&looping, |splice| {
+        splice.latched(&[BEFORE, POP]);
+        splice.entry(&[ENTRY, POP]);
+    });
+    let code = first_code(rewritten.as_ref().unwrap()).bytes;
+    assert_eq!(code, [ICONST_0, IFNE, 0, 5, BEFORE, POP, NOP, ENTRY, POP, GOTO, 0, 0]);
+    assert_eq!(code[..4], latch::head(6));
+}
+
+#[test]
 fn prepending_pads_only_for_a_real_switch() {
     let padded = prepend(&class(49, &[switch()]), &[ENTRY]);
     assert_eq!(first_code(&padded).bytes[..5], [ENTRY, NOP, NOP, NOP, ILOAD_0]);
     let unpadded = prepend(&class(49, &[run(&[BIPUSH, TABLESWITCH, IRETURN])]), &[ENTRY]);
     assert_eq!(first_code(&unpadded).bytes, [ENTRY, BIPUSH, TABLESWITCH, IRETURN]);
-    assert_eq!(first_code(&unpadded).max_stack, 9);
+    assert_eq!(first_code(&unpadded).max_stack, 8);
 }
 
 #[test]

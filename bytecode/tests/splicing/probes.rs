@@ -32,6 +32,7 @@ pub fn rewrite(bytes: &[u8], probes: Probes) -> Result<Vec<u8>> {
                 if method.descriptor.ends_with(b")Ljava/lang/Class;") {
                     splice.shortcut(&call(&mut rewriter, b"known", b"()Ljava/lang/Class;")?);
                 }
+                splice.latched(&hit);
                 splice.entry(&hit);
                 for instruction in &instructions {
                     splice.before(instruction.offset, &hit);
@@ -72,7 +73,7 @@ pub fn rewrite(bytes: &[u8], probes: Probes) -> Result<Vec<u8>> {
             read_added_local(&mut splice, code.max_locals, &instructions, probes);
         }
         let outcome = match probes {
-            Probes::Entry => rewriter.prepend(index, &code, &hit, 0),
+            Probes::Entry => rewriter.prepend_latched(index, &code, &hit, 0),
             _ => rewriter.splice(index, &code, &instructions, &splice),
         };
         if !matches!(outcome, Err(Error::CodeTooLarge { .. })) {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use noak::reader::attributes::Code as OracleCode;
-use wiretap_bytecode::{ClassFile, Code, Instruction, Rewriter, Splice, op};
+use wiretap_bytecode::{ClassFile, Code, Instruction, Rewriter, Splice, latch, op};
 
 use crate::assembler;
 use crate::jvm::{self, Entry};
@@ -117,7 +117,9 @@ fn meaning(code: &Code, original: &ClassFile) -> Vec<(u8, u16, Vec<usize>, Vec<u
     let is_probe =
         |it: &Instruction| it.opcode == op::INVOKESTATIC && usize::from(it.constant()) >= original.pool.len();
     let mut instructions = code.instructions().unwrap();
-    instructions.retain(|instruction| !is_probe(instruction) && instruction.opcode != op::NOP);
+    let latch = latch::head(7);
+    let is_latch = |it: &Instruction| code.bytes.starts_with(&latch) && (it.offset as usize) < latch.len();
+    instructions.retain(|it| !is_probe(it) && !is_latch(it) && it.opcode != op::NOP);
     let index = |offset: u32| instructions.partition_point(|instruction| instruction.offset < offset);
     let lines = code.lines();
     let describe = |instruction: &Instruction| {

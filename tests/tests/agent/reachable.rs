@@ -1,9 +1,9 @@
 //! `reachable.txt` and the name tables beside it.
 
 use anyhow::Result;
-use wiretap_tests::{REACHABLE, Recorder, Run};
+use wiretap_tests::{Jdk, REACHABLE, Recorder, Run, Sandbox};
 
-use crate::set_up;
+use crate::{program_for, set_up};
 
 #[test]
 fn methods_are_listed_once_in_order_of_first_entry() -> Result<()> {
@@ -20,6 +20,22 @@ fn methods_are_listed_once_in_order_of_first_entry() -> Result<()> {
             "Greeter.flush:()V",
         ]
     );
+    Ok(())
+}
+
+#[test]
+fn the_jit_finds_no_probe_in_a_warm_method() -> Result<()> {
+    const SHOW_INLINING: [&str; 3] = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintInlining", "-Xbatch"];
+    for (jdk, recorder) in
+        Jdk::all().iter().flat_map(|jdk| [(jdk, Recorder::Reachable), (jdk, Recorder::Analyzer)])
+    {
+        let (sandbox, mut program) = (Sandbox::new(jdk)?, program_for(jdk, "Warms")?);
+        program.jvm_options.extend(SHOW_INLINING.map(String::from));
+        let inlining = sandbox.traced(recorder.options(), &program).succeed()?.stdout;
+        assert!(inlining.contains("Warms::inner") && !inlining.contains("firstEntry"), "{jdk}: {inlining}");
+        let methods = ["main:([Ljava/lang/String;)V", "outer:(I)I", "inner:(I)I", "late:()V"];
+        assert_eq!(sandbox.lines(REACHABLE)?, methods.map(|method| format!("Warms.{method}")));
+    }
     Ok(())
 }
 

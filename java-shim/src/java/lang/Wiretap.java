@@ -14,7 +14,8 @@ import wiretap.jdk.Stable;
  * <p>This is the one class that they name, and it sits in {@code java.lang} so that every loader and module sees
  * it. The shim is Java 6: no lambdas, and no later API. A {@code tag} is an event's kind and subject.
  *
- * <p>Event probes are not inlined. A call costs less than compiling a copy at each of a program's sites.
+ * <p>Event probes are not inlined. A call costs less than compiling a copy at each of a program's sites. Those
+ * that say nothing of inlining are listed in the agent's {@code FOR_C2_ALONE}, or are rare.
  */
 public final class Wiretap {
   private static final int PAGE_BITS = 12;
@@ -36,10 +37,16 @@ public final class Wiretap {
   /** Some tags of {@link #usesClass}, each with the id of the thread that recorded it last. */
   private static final long[] CLASS_USES = new long[4096];
 
-  /** A flag for each method id. Once it is set, the JIT compiles that method's probe to nothing. */
-  @Stable private static final byte[][] ENTERED = new byte[1 << (SUBJECT_BITS - PAGE_BITS)][];
+  /** A method is warm after this many entries, well before the JIT compiles it. Most never are. */
+  private static final int WARM_FROM = 50;
 
-  /** The same for each site at which an untraced method returns an object. */
+  /** How often each method has been entered, by its id, until it is warm. */
+  private static final byte[][] ENTRIES = new byte[1 << (SUBJECT_BITS - PAGE_BITS)][];
+
+  /** A flag for each warm method, by which C2 drops a probe whose latch could not be shut. */
+  @Stable private static final byte[][] WARM = new byte[1 << (SUBJECT_BITS - PAGE_BITS)][];
+
+  /** A flag for each site at which an untraced method has returned an object. */
   @Stable private static final byte[][] RETURNED = new byte[1 << (SUBJECT_BITS - PAGE_BITS)][];
 
   /** Whether objects have labels. The agent sets it. */
@@ -66,41 +73,45 @@ public final class Wiretap {
 
   private Wiretap() {}
 
-  /**
-   * C2 inlines this, and C1 must not: its profiling code would have every thread write the same counters. The
-   * agent sees to that by giving it more locals than C1 accepts.
-   */
+  /** The method calls this from behind a latch, which is shut once it is warm. */
   @Hidden
   public static void firstEntry(int method) {
-    byte[] page = ENTERED[method >> PAGE_BITS];
+    byte[] page = WARM[method >> PAGE_BITS];
     if (page == null || page[method & PAGE_MASK] == 0) noteEntry(null, method);
   }
 
   /** As {@link #firstEntry(int)}, where recorders ask about the receiver. */
   @Hidden
   public static void firstEntry(Object receiver, int method) {
-    byte[] page = ENTERED[method >> PAGE_BITS];
+    byte[] page = WARM[method >> PAGE_BITS];
     if (page == null || page[method & PAGE_MASK] == 0) noteEntry(receiver, method);
   }
 
   @DontInline @Hidden
   private static void noteEntry(Object receiver, int method) {
-    entered(method, receiver, receiver != null && hasLabels ? WiretapIds.labelOf(receiver) : 0);
-    raise(ENTERED, method);
+    byte[] page = ENTRIES[method >> PAGE_BITS];
+    int entries = page == null ? 0 : page[method & PAGE_MASK];
+    if (entries == 0) entered(method, receiver, receiver != null && hasLabels ? WiretapIds.labelOf(receiver) : 0);
+    if (entries < WARM_FROM) {
+      store(ENTRIES, method, entries + 1);
+    } else {
+      shutLatch();
+      store(WARM, method, 1);
+    }
   }
 
-  /** Threads may race here and lose flags. The agent then hears of a thing twice, and ignores that. */
+  /** Threads may race here and lose values. The agent then hears of a thing twice, and ignores that. */
   @Hidden
-  private static void raise(byte[][] flags, int id) {
-    byte[] page = flags[id >> PAGE_BITS];
+  private static void store(byte[][] pages, int id, int value) {
+    byte[] page = pages[id >> PAGE_BITS];
     if (page == null) {
       try {
-        page = flags[id >> PAGE_BITS] = new byte[1 << PAGE_BITS];
+        page = pages[id >> PAGE_BITS] = new byte[1 << PAGE_BITS];
       } catch (OutOfMemoryError notTheProgramsConcern) {
         return;
       }
     }
-    page[id & PAGE_MASK] = 1;
+    page[id & PAGE_MASK] = (byte) value;
   }
 
   /** An untraced method has returned, and only the first object that this site gets is of interest. */
@@ -113,7 +124,7 @@ public final class Wiretap {
   @DontInline @Hidden
   private static void noteReturn(int site) {
     firstReturn(site);
-    raise(RETURNED, site);
+    store(RETURNED, site, 1);
   }
 
   @DontInline @Hidden
@@ -121,23 +132,23 @@ public final class Wiretap {
     if (object != null) WiretapFacts.returned(object, site);
   }
 
-  /** Counts a call, and returns its site. As with {@link #firstEntry(int)}, only C2 inlines this. */
+  /** Counts a call, and returns its site. */
   @Hidden
   public static int called(int method) {
     return WiretapCalls.count(method);
   }
 
-  @ForceInline @Hidden
+  @Hidden
   public static void calls(int site) {
     WiretapCalls.setCallSite(site);
   }
 
-  @ForceInline @Hidden
+  @Hidden
   public static void setAllocationSite(int label) {
     WiretapCalls.setAllocationSite(label);
   }
 
-  @ForceInline @Hidden
+  @Hidden
   public static int takeAllocationSite() {
     return WiretapCalls.takeAllocationSite();
   }
@@ -538,6 +549,8 @@ public final class Wiretap {
   @Hidden public static native Object callerClass();
 
   @Hidden private static native void entered(int method, Object receiver, int label);
+
+  @Hidden private static native void shutLatch();
 
   @Hidden private static native void firstReturn(int site);
 
