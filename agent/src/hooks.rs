@@ -4,7 +4,10 @@ use wiretap_history::{Kind, Kinds};
 
 use crate::classes::{exposure, hidden};
 use crate::jvm::{Handler, Method};
-use crate::replay::{arrivals, blocking, checked_io as io, figures, hashes, member_order, system, time};
+use crate::replay::{
+    arrivals, blocking, checked_io as io, figures, hashes, member_order, snapshots, system, thread_dumps,
+    time,
+};
 use crate::wiretaps::lists;
 use crate::{Agent, agent, debug, threads};
 
@@ -17,6 +20,8 @@ enum Need {
     Serial,
     /// If they do, under `InputScope::Served`.
     Served,
+    /// The same, from this revision of the history on.
+    ServedAsOf(u32),
     /// If they do, under `InputScope::Checked`.
     Checked,
     /// If time is virtual.
@@ -81,6 +86,14 @@ const HOOKS: &[(&str, &str, Need, Handler)] = &[
     (SIGNAL, "handle0", Served, figures::figure),
     (SIGNAL, "raise0", Served, arrivals::raise),
     ("java/lang/ProcessImpl java/lang/UNIXProcess", "forkAndExec", Served, system::spawn),
+    (THREAD, "dumpThreads", ServedAsOf(2), snapshots::returned),
+    ("sun/management/ThreadImpl", "dumpThreads0", ServedAsOf(2), thread_dumps::dumped),
+    ("sun/management/ThreadImpl", "getThreadInfo1", ServedAsOf(2), thread_dumps::asked),
+    ("sun/management/ThreadImpl", "getThreadTotalCpuTime1 getThreadUserCpuTime1 getThreadAllocatedMemory1", ServedAsOf(2), figures::of_threads),
+    ("sun/management/ThreadImpl", "getTotalThreadAllocatedMemory", ServedAsOf(2), figures::figure),
+    ("sun/management/GcInfoBuilder com/sun/management/internal/GcInfoBuilder", "getLastGcInfo0", ServedAsOf(2), snapshots::returned),
+    ("sun/management/DiagnosticCommandImpl com/sun/management/internal/DiagnosticCommandImpl",
+     "executeDiagnosticCommand", ServedAsOf(2), snapshots::returned),
 
     ("java/lang/ProcessHandleImpl", "getCurrentPid0 isAlive0", Checked, figures::figure),
     ("java/io/UnixFileSystem", "getLastModifiedTime getLastModifiedTime0 getSpace getSpace0", Checked, figures::figure),
@@ -116,6 +129,7 @@ impl Need {
             Serial => agent.serial.is_some(),
             Explored => agent.serial.as_ref().is_some_and(|serial| serial.has_virtual_time),
             Served => agent.plan.serves_inputs,
+            ServedAsOf(revision) => agent.plan.serves_as_of(revision),
             Checked => agent.serial.is_some() && !agent.plan.serves_inputs,
             SerialOr(kinds) => agent.serial.is_some() || agent.plan.kinds.intersects(Kinds::of(kinds)),
             Event(kind) => agent.plan.kinds.contains(kind),

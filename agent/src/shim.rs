@@ -296,6 +296,7 @@ pub fn adapt(compiled: &[u8], release: u32) -> Result<Vec<u8>> {
             rename(&mut bytes, &form.replace("{}", stand_in), &form.replace("{}", real));
         }
     }
+    rename(&mut bytes, "wiretap/jdk/Cleanable", "java/lang/ref/Cleaner$Cleanable");
     for name in ["ForceInline", "DontInline", "Stable"] {
         rename(&mut bytes, &format!("Lwiretap/jdk/{name};"), &format!("L{annotations}/{name};"));
     }

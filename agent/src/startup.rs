@@ -95,6 +95,7 @@ fn try_load(vm: Vm, options: &[u8], added: &'static [Registration]) -> Result<()
         receivers: output.recorders.needs_receivers(),
         points: is_serial.then_some(header.points),
         serves_inputs: is_serial && header.inputs == InputScope::Served,
+        revision: header.revision,
     };
     let plan = debug::with_needed_probes(plan, &options)?;
     let has_lanes = plan.kinds.intersects(Kinds::HISTORY) || plan.has_labels();
@@ -240,6 +241,11 @@ fn header(jvmti: Jvmti, options: &Options, recorded: Option<&History>) -> Result
         ensure!(
             recorded.threads == Threads::Serial,
             "a history recorded with threads=parallel cannot be replayed"
+        );
+        ensure!(
+            recorded.revision <= Header::REVISION,
+            "only Wiretap {} or later can replay this history",
+            recorded.writer
         );
         ensure!(
             recorded.jvm == jvm,

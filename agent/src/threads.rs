@@ -126,7 +126,7 @@ impl Fields {
         self.state().blocker.get(env, thread)
     }
 
-    fn name(&self, env: Env, thread: Object) -> String {
+    pub fn name(&self, env: Env, thread: Object) -> String {
         let name = match self.state.as_ref().and_then(|state| state.name.as_ref()) {
             Some(field) => env.frame(|env| Some(env.string(field.get(env, thread)?))),
             None => agent().jvmti.thread_info(env, thread).map(|(name, _)| name),
@@ -155,11 +155,22 @@ impl Fields {
     }
 
     pub fn set_status(&self, env: Env, thread: Object, status: Status) {
-        env.frame(|env| {
-            let holder = self.state().holder.as_ref().map_or(Some(thread), |holder| holder.get(env, thread));
-            holder.map(|holder| self.state().status.set(env, holder, status as i32))
-        });
+        env.frame(|env| self.holder(env, thread).map(|it| self.state().status.set(env, it, status as i32)));
     }
+
+    pub fn has_status(&self, env: Env, thread: Object, status: Status) -> bool {
+        env.frame(|env| self.holder(env, thread).map(|it| self.state().status.get(env, it)))
+            == Some(status as i32)
+    }
+
+    fn holder<'e>(&self, env: Env<'e>, thread: Object<'e>) -> Option<Object<'e>> {
+        self.state().holder.as_ref().map_or(Some(thread), |holder| holder.get(env, thread))
+    }
+}
+
+/// Whether this id came from `Fields::give_back_id`.
+pub fn is_hidden(id: i64) -> bool {
+    id > i64::MAX / 2
 }
 
 #[derive(Default)]

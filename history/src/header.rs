@@ -46,8 +46,8 @@ pub struct Header {
 }
 
 impl Header {
-    /// The revision of new recordings. In revision 0, listing a class's methods or constructors initialised it.
-    pub const REVISION: u32 = 1;
+    /// The revision of new recordings. `docs/history-format.md` says what each has corrected.
+    pub const REVISION: u32 = 2;
 }
 
 /// How a run's threads share the processors.

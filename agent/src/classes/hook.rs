@@ -52,7 +52,8 @@ pub fn loading(jvmti: Jvmti, name: Option<&[u8]>, definition: Definition) -> Opt
     let is_early = LOADED_EARLY.lock().as_ref().is_some_and(|early| early.contains(name));
     let tapped =
         is_early.then(|| rewrite(definition, &ClassFile::parse(bytes).map_err(skip).ok()?, None)).flatten();
-    let is_patched = loader.is_none() && jdk::patches(agent.plan, name);
+    let is_patched = jdk::patches(agent.plan, name)
+        && loader.is_none_or(|loader| agent.java().origins.is_jdk_loader(definition.env, loader));
     let patched =
         is_patched.then(|| jdk::patch(agent.plan, tapped.as_deref().unwrap_or(bytes)).map_err(skip).ok());
     patched.flatten().or(tapped)

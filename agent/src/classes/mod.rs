@@ -56,7 +56,7 @@ pub fn survey_loaded(env: Env) -> Vec<Global> {
             } else if needs_fields && loader.is_none() {
                 catalog_fields(env, loaded, &name);
             }
-            (is_tapped || loader.is_none() && jdk::patches(plan, name.as_bytes()))
+            (is_tapped || is_jdk && jdk::patches(plan, name.as_bytes()))
                 .then(|| to_retransform.push(env.global(loaded)))
         });
     }

@@ -157,6 +157,7 @@ unsafe extern "system" fn native_method_bind(
     new_code: *mut *mut c_void,
 ) {
     let wrap = || {
+        replay::divergence::note_binding(Method(method));
         hooks::binding(Method(method))
             .and_then(|(handler, descriptor)| natives::bind(handler, descriptor, code as usize))
     };

@@ -166,6 +166,11 @@ impl<'e> Env<'e> {
         )
     }
 
+    /// A reference that lasts for the current frame.
+    pub fn local(self, object: Object) -> Object<'e> {
+        local(jni!(self, NewLocalRef, object.raw())).expect("no memory for a local reference")
+    }
+
     pub fn same(self, left: Object, right: Object) -> bool {
         jni!(self, IsSameObject, left.raw(), right.raw()) != 0
     }
@@ -252,6 +257,11 @@ impl<'e> Env<'e> {
         local(self.unless_thrown(jni!(self, NewStringUTF, text.as_ptr()))?)
     }
 
+    pub fn new_text(self, text: &str) -> Option<Object<'e>> {
+        let units: Vec<u16> = text.encode_utf16().collect();
+        local(self.unless_thrown(jni!(self, NewString, units.as_ptr(), units.len() as i32))?)
+    }
+
     pub fn string(self, string: Object) -> String {
         let mut units = vec![0; jni!(self, GetStringLength, string.raw()) as usize];
         jni!(self, GetStringRegion, string.raw(), 0, units.len() as i32, units.as_mut_ptr());
@@ -268,15 +278,17 @@ impl<'e> Env<'e> {
         bytes
     }
 
+    /// An instance whose fields are all zero. No constructor runs.
+    pub fn allocate(self, class: Object) -> Option<Object<'e>> {
+        local(self.unless_thrown(jni!(self, AllocObject, class.raw()))?)
+    }
+
+    pub fn new_array(self, of: Object, length: usize) -> Option<Object<'e>> {
+        local(self.unless_thrown(jni!(self, NewObjectArray, length as i32, of.raw(), ptr::null_mut()))?)
+    }
+
     pub fn new_strings(self, texts: &[&CStr]) -> Option<Object<'e>> {
-        let class = self.find_class(c"java/lang/String")?.raw();
-        let array = local(self.unless_thrown(jni!(
-            self,
-            NewObjectArray,
-            texts.len() as i32,
-            class,
-            ptr::null_mut()
-        ))?)?;
+        let array = self.new_array(self.find_class(c"java/lang/String")?, texts.len())?;
         for (index, text) in texts.iter().enumerate() {
             self.frame(|env| env.set_element(array, index, env.new_string(text)));
         }
@@ -359,6 +371,7 @@ macro_rules! primitive_arrays {
 }
 primitive_arrays! {
     i32: ints set_ints GetIntArrayRegion SetIntArrayRegion;
+    i64: longs set_longs GetLongArrayRegion SetLongArrayRegion;
     f64: doubles set_doubles GetDoubleArrayRegion SetDoubleArrayRegion;
 }
 
@@ -389,6 +402,8 @@ macro_rules! primitive_fields {
 }
 primitive_fields! {
     u8: GetBooleanField SetBooleanField GetStaticBooleanField SetStaticBooleanField;
+    i8: GetByteField SetByteField GetStaticByteField SetStaticByteField;
+    f32: GetFloatField SetFloatField GetStaticFloatField SetStaticFloatField;
     i32: GetIntField SetIntField GetStaticIntField SetStaticIntField;
     i64: GetLongField SetLongField GetStaticLongField SetStaticLongField;
 }

@@ -68,6 +68,17 @@ pub fn load_average(call: &NativeCall) -> i64 {
     count
 }
 
+/// Wraps a method that fills a `long[]` with a figure for each thread of another.
+pub fn of_threads(call: &NativeCall) -> i64 {
+    let env = call.env;
+    call.proceed();
+    if let Some(array) = call.object(2).filter(|_| !env.is_throwing()) {
+        let serve = |real| serial().inputs.serve(env, Source::RuntimeFigure, real);
+        env.set_longs(array, &env.longs(array).into_iter().map(serve).collect::<Vec<_>>());
+    }
+    0
+}
+
 /// Wraps a method that lists the JVM's options, among which a replay has its own.
 pub fn jvm_options(call: &NativeCall) -> i64 {
     let (env, real) = (call.env, call.proceed_to_object());

@@ -15,8 +15,9 @@ use wiretap_history::{Reason, Source, ThreadId};
 
 use super::strand::Block;
 use super::{SCHEDULED, begin_pause, divergence, end_pause, is_observed, serial, unscheduled};
-use crate::agent;
 use crate::jvm::{Argument, Env, Field, Global, Jvmti, Method, NativeCall, Object};
+use crate::wiretaps::watches_the_program;
+use crate::{Agent, agent};
 
 pub struct Finalizers {
     /// The tag of a `java.lang.ref.Finalizer` is its object's number, from 1.
@@ -79,7 +80,11 @@ impl Queue {
 pub fn made(call: &NativeCall) -> i64 {
     let (env, Finalizers { tags, queue, made, .. }) = (call.env, &serial().finalizers);
     let (Some(finalizer), Some(object)) = (call.object(1), call.object(2)) else { return 0 };
-    if !is_observed() || agent().jvmti.loader_of(env, env.class_of(object)).is_none() {
+    let Agent { jvmti, plan, .. } = *agent();
+    let is_programs = |class| {
+        jvmti.loader_of(env, class).is_some() || watches_the_program(plan, jvmti.class_name(class).as_bytes())
+    };
+    if !is_observed() || !is_programs(env.class_of(object)) {
         return 0;
     }
     let (class, is_first) = (env.class_of(finalizer), queue.get().is_none());

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use wiretap_history::ThreadId;
 
-use super::{Ordinal, SCHEDULED, is_observed, points, serial, system};
+use super::{Ordinal, SCHEDULED, hidden_names, is_observed, points, serial, system};
 use crate::jvm::{Argument, Env, Global, Jvmti, NativeCall, Object};
 use crate::{FAILED, agent, debug, stop};
 
@@ -35,6 +35,12 @@ pub struct Hashes {
     calibrated: OnceLock<()>,
     class_class: OnceLock<Global>,
     hidden_classes: Mutex<FxHashMap<String, u64>>,
+}
+
+struct ClassHash {
+    hash: i32,
+    /// A hidden class's place among those of its name, from 1. It is 0 for other classes.
+    namesakes: u64,
 }
 
 /// The finaliser of SplitMix64. Stored histories depend on these values.
@@ -105,27 +111,31 @@ impl Hashes {
     }
 
     /// Classes are loaded and hashed when the JIT pleases, so a class's hash follows from its name and loader.
-    fn of_class(&self, env: Env, class: Object) -> i32 {
+    fn of_class(&self, env: Env, class: Object) -> ClassHash {
         let jvmti = agent().jvmti;
-        self.of_class_named(env, jvmti.class_name(class), jvmti.loader_of(env, class))
+        self.of_class_named(env, &jvmti.class_name(class), jvmti.loader_of(env, class))
     }
 
-    fn of_class_named(&self, env: Env, mut name: String, loader: Option<Object>) -> i32 {
+    fn of_class_named(&self, env: Env, mut name: &str, loader: Option<Object>) -> ClassHash {
         // A hidden class's name ends in an address or a count, so its namesakes are counted here.
         let hidden_from = name.find("$$Lambda").or(name.find('.'));
         let namesakes = hidden_from.map_or(0, |end| {
-            name.truncate(end);
-            *self.hidden_classes.lock().entry(name.clone()).and_modify(|count| *count += 1).or_insert(1)
+            name = &name[..end];
+            *self.hidden_classes.lock().entry(name.into()).and_modify(|count| *count += 1).or_insert(1)
         });
         let loader = loader.map_or(0, |loader| self.of_loader(env, loader));
-        self.derive(name.bytes().map(u64::from).chain([loader as u64, namesakes]))
+        let hash = self.derive(name.bytes().map(u64::from).chain([loader as u64, namesakes]));
+        ClassHash { hash, namesakes }
     }
 
     /// Gives a class its hash, before the JVM does so as it links the class.
     ///
     /// A class from an archive comes with a hash, unless a wiretap has changed it. So a recording keeps such hashes.
     pub fn settle_class(&self, env: Env, class: Object, is_new: bool) {
-        let (agent, derived) = (agent(), self.of_class(env, class));
+        let (agent, ClassHash { hash: derived, namesakes }) = (agent(), self.of_class(env, class));
+        if namesakes > 0 && agent.plan.serves_as_of(2) {
+            hidden_names::settle(env, class, derived, namesakes);
+        }
         // The derived hash tells namesakes apart, but has too few bits to stand for the class alone.
         let key = || format!("class {} {derived:x}", agent.jvmti.class_name(class));
         let (keeps, is_replay) = (is_new && agent.plan.serves_inputs, serial().is_replay());
@@ -152,7 +162,7 @@ impl Hashes {
         loader: Object,
         define: impl FnOnce() -> T,
     ) -> T {
-        steered(env, self.of_class_named(env, format!("{name}."), Some(loader)), define)
+        steered(env, self.of_class_named(env, &format!("{name}."), Some(loader)).hash, define)
     }
 
     /// Array classes are never loaded, and so are not settled.
@@ -186,7 +196,7 @@ impl Hashes {
         };
 
         if self.is_array_class(env, object) {
-            return install(self.of_class(env, object)).into();
+            return install(self.of_class(env, object).hash).into();
         }
         if debug::is_guest() {
             let in_header = give_stand_in(env, object);

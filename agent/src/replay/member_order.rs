@@ -57,7 +57,7 @@ pub fn listed(call: &NativeCall) -> i64 {
     let mut sorted: Vec<_> =
         (0..count).filter_map(|index| Some((index, env.element(array, index)?))).collect();
     let Some(spelling) = Spelling::of(env, sorted[0].1) else { return call.returning(result) };
-    if serial().recorded.as_ref().is_some_and(|recorded| recorded.history.header().revision == 0) {
+    if agent.plan.revision == 0 {
         env.reflected_method(sorted[0].1);
     }
     env.despite_exception(|| {

@@ -4,7 +4,8 @@
 //! clears a reference, a recording logs how many looks found its object, and the reference reaches its queue as an
 //! arrival. A replay keeps the object alive for that many looks, and clears the reference itself.
 //!
-//! The JDK's own references have no tickets: which of those are made depends on when classes load.
+//! Most of the JDK's own references have no tickets: which of those are made depends on when classes load.
+//! `wiretaps/references.rs` lists the classes whose references do.
 
 use std::cell::Cell;
 use std::sync::OnceLock;

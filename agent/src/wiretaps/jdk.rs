@@ -163,7 +163,7 @@ pub fn patches_any(plan: Plan) -> bool {
 
 /// Whether this plan changes the JDK's class of this name.
 pub fn patches(plan: Plan, class: &[u8]) -> bool {
-    plan.serves_inputs && references::acts_for_the_program(class)
+    references::acts_for_the_program(plan, class)
         || PATCHES.iter().any(|patch| patch.class.as_bytes() == class && (patch.needed)(plan))
 }
 
@@ -178,7 +178,7 @@ pub fn calls_patched(plan: Plan, file: &ClassFile) -> bool {
 
 pub fn patch(plan: Plan, bytes: &[u8]) -> Result<Vec<u8>> {
     let file = ClassFile::parse(bytes)?;
-    if references::acts_for_the_program(file.name) {
+    if references::acts_for_the_program(plan, file.name) {
         return Ok(probe_references(&file)?.unwrap_or_else(|| bytes.to_vec()));
     }
     let mut assembler = Assembler::new(Rewriter::new(&file));

@@ -26,6 +26,7 @@ use self::assembler::{Assembler, Probe};
 use self::description::Description;
 use self::method::MethodTap;
 use self::points::Points;
+pub use self::references::watches_the_program;
 use crate::classes::Selection;
 use crate::options::Wiretappers;
 
@@ -40,6 +41,8 @@ pub struct Plan {
     pub points: Option<PointScope>,
     /// Whether the run's inputs are those of `InputScope::Served`.
     pub serves_inputs: bool,
+    /// Which corrections the run has, of those that change a run.
+    pub revision: u32,
     /// The findings to make.
     pub wanted: Wanted,
     pub wiretappers: Wiretappers,
@@ -58,6 +61,11 @@ impl Plan {
     /// Whether objects carry labels in the place of ids.
     pub fn has_labels(self) -> bool {
         self.wanted.facts || self.wanted.returners_by_object
+    }
+
+    /// Whether inputs are served, with the corrections of this revision.
+    pub fn serves_as_of(self, revision: u32) -> bool {
+        self.serves_inputs && self.revision >= revision
     }
 
     pub fn changes_jdk(self) -> bool {

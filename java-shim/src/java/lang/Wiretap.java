@@ -464,6 +464,11 @@ public final class Wiretap {
     if (Thread.currentThread() == holder) WiretapTicket.ask();
   }
 
+  @Hidden
+  public static void registersCleanup() {
+    if (Thread.currentThread() == holder) WiretapTicket.askForCleanup();
+  }
+
   @ForceInline @Hidden
   public static void referenceMade(Object reference, Object referent) {
     if (Thread.currentThread() == holder) WiretapTicket.made(reference, referent);

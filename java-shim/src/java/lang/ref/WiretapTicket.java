@@ -1,5 +1,6 @@
 package java.lang.ref;
 
+import wiretap.jdk.Cleanable;
 import wiretap.jdk.DontInline;
 import wiretap.jdk.ForceInline;
 import wiretap.jdk.Hidden;
@@ -19,6 +20,9 @@ public final class WiretapTicket extends wiretap.jdk.ReferenceQueue {
   /** Whether the program is about to make a reference, a weak map or a cleaner. */
   private static boolean isAsked;
 
+  /** Whether that reference is for the JDK's common cleaner, whose thread is not scheduled. */
+  private static boolean isAskedForCleanup;
+
   private static long count;
 
   private final Object reference;
@@ -36,6 +40,9 @@ public final class WiretapTicket extends wiretap.jdk.ReferenceQueue {
 
   private boolean wasSeenCleared;
 
+  /** Whether whoever delivers the reference does the common cleaner's work. */
+  private boolean isCleanup;
+
   @Hidden
   private WiretapTicket(Object reference, wiretap.jdk.ReferenceQueue queue) {
     this.reference = reference;
@@ -45,6 +52,11 @@ public final class WiretapTicket extends wiretap.jdk.ReferenceQueue {
   @ForceInline @Hidden
   public static void ask() {
     isAsked = true;
+  }
+
+  @Hidden
+  public static void askForCleanup() {
+    isAsked = isAskedForCleanup = true;
   }
 
   /** The queue for a new weak map or cleaner. */
@@ -65,9 +77,11 @@ public final class WiretapTicket extends wiretap.jdk.ReferenceQueue {
 
   @DontInline @Hidden
   private static void issue(Object reference, Object referent) {
-    isAsked = false;
+    boolean isCleanup = isAskedForCleanup;
+    isAsked = isAskedForCleanup = false;
     if (referent == null) return;
     WiretapTicket ticket = new WiretapTicket(reference, ((wiretap.jdk.Reference) reference).queue);
+    ticket.isCleanup = isCleanup;
     ((wiretap.jdk.Reference) reference).queue = ticket;
     // The collector must not clear the reference before it has its ticket.
     ticket.pin = referent;
@@ -130,7 +144,9 @@ public final class WiretapTicket extends wiretap.jdk.ReferenceQueue {
   private boolean deliver() {
     if (!revoke()) return false;
     clear(reference);
-    return queue.enqueue((Reference<?>) reference);
+    if (!isCleanup) return queue.enqueue((Reference<?>) reference);
+    ((Cleanable) reference).clean();
+    return true;
   }
 
   @Hidden private native long plan();
