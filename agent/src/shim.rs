@@ -72,6 +72,7 @@ const CLASSES: [ShimClass; 8] = [
             (c"finalizerEnds", c"()V", replay::finalizers::ends),
             (c"awaitFinalizers", c"()V", replay::finalizers::await_all),
             (c"threadMade", c"(Ljava/lang/Object;)V", replay::figures::thread_made),
+            (c"figure", c"(J)J", replay::figures::computed),
             (c"signalArrives", c"(I)V", replay::arrivals::signal_arrives),
             (c"signalDispatched", c"()V", replay::arrivals::signal_dispatched),
             (c"testEvent", c"(Ljava/lang/Object;Ljava/lang/Object;I)V", marks::test_event),

@@ -44,6 +44,11 @@ pub fn figure(call: &NativeCall) -> i64 {
     serial().inputs.serve(call.env, Source::RuntimeFigure, call.proceed())
 }
 
+/// `Wiretap.figure`, for such a number that Java code has worked out.
+pub fn computed(call: &NativeCall) -> i64 {
+    serial().inputs.serve(call.env, Source::RuntimeFigure, call.number(1))
+}
+
 /// Wraps a method that returns a `MemoryUsage`.
 pub fn memory_usage(call: &NativeCall) -> i64 {
     const FIELDS: [&CStr; 4] = [c"init", c"used", c"committed", c"max"];

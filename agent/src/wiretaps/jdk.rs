@@ -56,6 +56,14 @@ const SIGNAL: Patch = Patch {
     finally: true,
     ..SERVED
 };
+/// A figure of a `BufferPoolMXBean`, which depends on what the collector has freed.
+const BUFFER_POOL: Patch = Patch {
+    class: "sun/management/ManagementFactoryHelper$1",
+    descriptor: b"()J",
+    needed: |plan| plan.serves_as_of(2),
+    on_return: Some((&[], Probe::Figure)),
+    ..SCHEDULED
+};
 const LOADER: Patch = Patch { class: "java/lang/ClassLoader", ..SCHEDULED };
 const FINALIZER: Patch = Patch { class: "java/lang/ref/Finalizer", ..SCHEDULED };
 const ENVIRONMENT: Patch = Patch {
@@ -92,6 +100,9 @@ const PATCHES: &[Patch] = &[
         on_return: Some((&[], Probe::ComeBack)),
         ..SHARED
     },
+    Patch { method: b"getCount", ..BUFFER_POOL },
+    Patch { method: b"getMemoryUsed", ..BUFFER_POOL },
+    Patch { method: b"getTotalCapacity", ..BUFFER_POOL },
     Patch { class: REFERENCES[0], ..REFERENCE },
     Patch { class: REFERENCES[1], ..REFERENCE },
     Patch { class: REFERENCES[2], ..REFERENCE },

@@ -14,13 +14,17 @@ const WEAK_MAP: &[u8] = b"java/util/WeakHashMap";
 const CLEANER: &[u8] = b"jdk/internal/ref/CleanerImpl";
 
 /// The JDK's classes, by the starts of their names, that do something visible once the program drops an object.
-const WATCHERS: [&[u8]; 7] = [
+const WATCHERS: [&[u8]; 10] = [
     b"java/util/Timer",
     b"java/util/concurrent/Executors$AutoShutdown",
     b"java/util/concurrent/Executors$Finalizable",
     b"java/util/logging/L",
     b"jdk/internal/net/http/HttpClient",
+    b"sun/nio/ch/FileLockTable",
+    b"sun/nio/ch/SharedFileLockTable",
     b"sun/rmi/transport/",
+    // It draws random numbers for each key that it has forgotten.
+    b"sun/security/rsa/RSACore",
     b"sun/util/logging/PlatformLogger",
 ];
 

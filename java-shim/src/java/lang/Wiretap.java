@@ -536,6 +536,8 @@ public final class Wiretap {
 
   @Hidden public static native void threadMade(Object thread);
 
+  @Hidden public static native long figure(long real);
+
   @Hidden public static native void signalArrives(int number);
 
   @Hidden public static native void signalDispatched();
