@@ -23,6 +23,9 @@ const JDK_LOADERS: [&str; 5] = [
 const SPUN_SUFFIXES: [&[u8]; 5] =
     [b"$$Lambda", b"$$TypeSwitch", b"$$EnumSwitch", b"$$StringConcat", b"$$InjectedInvoker"];
 
+/// The names in the bytes of the classes through which a handle calls a method that asks for its caller.
+const INVOKERS: [&[u8]; 2] = [b"InjectedInvoker", b"java/lang/invoke/MethodHandleImpl$BindCaller$T"];
+
 pub struct Origin {
     /// The defining loader and its ancestors.
     pub loaders: Vec<LoaderId>,
@@ -120,7 +123,10 @@ impl Origins {
 /// Whether the JDK made this class up: a dynamic proxy, or the glue behind a lambda or a method handle.
 pub fn is_generated_by_jdk(file: &ClassFile) -> bool {
     let is_spun = |at| SPUN_SUFFIXES.iter().any(|suffix| file.name[at..].starts_with(suffix));
+    let is_invoker =
+        || agent().plan.revision >= 2 && file.methods.iter().any(|method| method.name == b"invoke_V");
     file.superclass == Some(b"java/lang/reflect/Proxy")
+        || INVOKERS.contains(&file.name) && is_invoker()
         || file.name.starts_with(b"jdk/MHProxy")
         || (0..file.name.len()).any(|at| file.name[at] == b'$' && is_spun(at))
 }

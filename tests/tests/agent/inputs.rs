@@ -28,6 +28,14 @@ fn unforeseen_blocking_marks_the_history_and_never_hangs() -> Result<()> {
 }
 
 #[test]
+fn a_divergence_names_the_programs_native_code() -> Result<()> {
+    let (sandbox, prints_its_id) = set_up("NativeId")?;
+    sandbox.build_library("NativeId.c", "libid.so")?;
+    sandbox.traced("", &prints_its_id).succeed()?;
+    sandbox.replay()?.with_status(GAVE_UP)?.require_mention_of(&["diverged", "native code, as in NativeId"])
+}
+
+#[test]
 fn waiting_to_open_a_named_pipe_is_exact() -> Result<()> {
     let (sandbox, opens_a_fifo) = set_up("OpensAFifo")?;
     sandbox.command("mkfifo").arg("fifo").succeed()?;
