@@ -46,6 +46,8 @@ pub struct Label {
     pub block_type: BlockType,
     /// For a journal, the type of the blocks that it fills.
     pub stream: BlockType,
+    /// For a journal, whether its state holds a checksum.
+    pub is_checked: bool,
     /// How many events the block holds.
     pub events: u32,
     /// For events and checkpoints, how many events came before.
@@ -81,9 +83,9 @@ impl Head {
     }
 
     fn encode(&self, offset: u64) -> Vec<u8> {
-        let Label { block_type, stream, events, events_before, position } = self.label;
+        let Label { block_type, stream, is_checked, events, events_before, position } = self.label;
         let mut bytes = Vec::with_capacity(Self::SIZE);
-        bytes.extend([block_type.0, stream.0, 0, 0]);
+        bytes.extend([block_type.0, stream.0, is_checked.into(), 0]);
         bytes.extend([self.stored_len, self.len, events].map(u32::to_le_bytes).as_flattened());
         bytes.extend([events_before, position.point, position.ordinal].map(u64::to_le_bytes).as_flattened());
         bytes.extend(self.checksum.to_le_bytes());
@@ -98,7 +100,8 @@ impl Head {
             return Err(Flaw::Damaged("the checksum of a block's head is wrong"));
         }
         let mut fields = Cursor(fields);
-        let [block_type, stream, _, _] = fields.array()?.map(BlockType);
+        let [block_type, stream] = fields.array()?.map(BlockType);
+        let is_checked = u16::from_le_bytes(fields.array()?) & 1 == 1;
         let mut word = || fields.array().map(u32::from_le_bytes);
         let (stored_len, len, events) = (word()?, word()?, word()?);
         let mut long = || fields.array().map(u64::from_le_bytes);
@@ -116,7 +119,7 @@ impl Head {
         if events_before.max(position.point).max(position.ordinal) > u64::MAX / 2 {
             return Err(Flaw::Damaged("a block's position is impossible"));
         }
-        let label = Label { block_type, stream, events, events_before, position };
+        let label = Label { block_type, stream, is_checked, events, events_before, position };
         Ok(Head { label, stored_len, len, checksum })
     }
 

@@ -80,7 +80,8 @@ fn scan(file: &HistoryFile) -> Result<(Index, Vec<Tail>), Error> {
     }
     let tail = |(journal, count): (Block, u32)| {
         let payload = file.stored(&journal)?;
-        Ok(Tail { journal, records: file.locate(&journal, journal::tail(&payload, count))?.to_vec() })
+        let records = journal::tail(&journal.head.label, &payload, count);
+        Ok(Tail { journal, records: file.locate(&journal, records)?.to_vec() })
     };
     let journals = journals.into_iter().zip(counts).filter_map(|(journal, count)| Some((journal?, count)));
     Ok((blocks.index, journals.map(tail).collect::<Result<_, Error>>()?))

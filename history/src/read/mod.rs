@@ -161,8 +161,6 @@ impl History {
     }
 
     /// Checks every checksum that [`open`](Self::open) and [`events`](Self::events) do not.
-    ///
-    /// The records left in the journals of a cut history have none.
     pub fn verify(&self) -> Result<(), Error> {
         let unchecked = BlockType::EVENTS.bit() | self.ending().map_or(BlockType::JOURNAL.bit(), |_| 0);
         Blocks::new(&self.contents, !unchecked).try_for_each(|block| self.contents.file.verify(&block?))

@@ -6,7 +6,8 @@ use proptest::prelude::*;
 
 use super::run::{Run, Scratch, blocks, blocks_of};
 use super::strategies::{self, seeded};
-use crate::format::block::BlockType;
+use crate::format::block::{BlockType, Head};
+use crate::format::journal::State;
 use crate::*;
 
 proptest! {
@@ -44,6 +45,24 @@ fn a_kill_while_a_journal_is_emptied_loses_and_repeats_nothing() {
         }
     }
     assert!(moments > 200, "the journal never overflowed");
+}
+
+/// Between the old body and the new, a journal's state is all zeros, and its count of blocks may be anything.
+#[test]
+fn a_kill_while_a_journal_restarts_leaves_it_empty() {
+    let scratch = Scratch::new();
+    let (_writer, mut journals) = scratch.create();
+    let schedule = Run::sample().schedule;
+    schedule.iter().for_each(|hand_over| journals.schedule.push(hand_over).unwrap());
+    let mut bytes = scratch.bytes();
+    journals.schedule.close().unwrap();
+    bytes.extend(&scratch.bytes()[bytes.len()..]);
+    let state = blocks_of(&bytes, BlockType::JOURNAL)[0].0 + Head::SIZE;
+    bytes[state..][..State::SIZE].fill(0);
+    for blocks in 0..=blocks_of(&bytes, BlockType::SCHEDULE).len() {
+        bytes[state + State::SIZE] = blocks as u8;
+        assert_eq!(Scratch::holding(&bytes).read().unwrap().schedule, schedule);
+    }
 }
 
 #[test]

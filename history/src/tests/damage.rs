@@ -8,11 +8,12 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::run::{Run, Scratch, blocks, blocks_of};
-use super::stored::FULL;
+use super::stored::{FULL, KILLED};
 use super::strategies::{self, seeded};
 use crate::bulk::{Columns, STRETCH, Stretch};
 use crate::format::block::{BlockType, Head, Packed};
 use crate::format::events::{Decoder, Encoder};
+use crate::format::journal::{FIRST_RECORD, State};
 use crate::format::wire::{Cursor, Put};
 use crate::*;
 
@@ -43,6 +44,28 @@ fn a_flip_in_any_byte_is_found() {
 #[ignore = "takes eight times as long"]
 fn a_flip_of_any_bit_is_found() {
     assert_flips_are_found(&Scratch::holding(FULL), 0..FULL.len() * 8);
+}
+
+/// The bits of each journal's head, state and body. The rest of a journal is never read.
+fn bits_of_journals(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    blocks_of(bytes, BlockType::JOURNAL)
+        .into_iter()
+        .flat_map(|(offset, _)| offset * 8..(offset + Head::SIZE + State::SIZE + body_len(bytes, offset)) * 8)
+}
+
+fn body_len(bytes: &[u8], journal: usize) -> usize {
+    u32::from_le_bytes(*bytes[journal + Head::SIZE..].first_chunk().unwrap()) as usize
+}
+
+#[test]
+fn a_flip_of_any_bit_of_a_cut_historys_journals_is_found() {
+    let journals = blocks_of(KILLED, BlockType::JOURNAL);
+    assert_eq!(journals.iter().filter(|&&(offset, _)| body_len(KILLED, offset) > FIRST_RECORD).count(), 4);
+    assert_flips_are_found(&Scratch::holding(KILLED), bits_of_journals(KILLED));
+
+    let without_records = Scratch::new();
+    let _open = without_records.create();
+    assert_flips_are_found(&without_records, bits_of_journals(&without_records.bytes()));
 }
 
 proptest! {

@@ -11,7 +11,9 @@ const FIRST: &[u8] = include_bytes!("version-1.hist");
 /// Has the blocks and records that [`FIRST`] lacks.
 pub const FULL: &[u8] = include_bytes!("version-1-full.hist");
 /// The same run, killed with records in each journal.
-const KILLED: &[u8] = include_bytes!("version-1-killed.hist");
+pub const KILLED: &[u8] = include_bytes!("version-1-killed-checked.hist");
+/// The same again, with the journals of 0.3.0, which have no checksum.
+const KILLED_UNCHECKED: &[u8] = include_bytes!("version-1-killed.hist");
 
 const KEPT: [Kept; 2] = [
     Kept::Answer { question: b"open /app.jar", time: 3, value: -2, bytes: b"answer" },
@@ -76,7 +78,7 @@ fn version_1_stays_readable() {
 #[test]
 fn each_kind_of_record_stays_readable_finished_or_killed() {
     let run = full_run();
-    for (bytes, ending) in [(FULL, Some(ENDING)), (KILLED, None)] {
+    for (bytes, ending) in [(FULL, Some(ENDING)), (KILLED, None), (KILLED_UNCHECKED, None)] {
         let history = Scratch::holding(bytes).open().unwrap();
         assert_eq!((history.header(), history.ending()), (&full_header(), ending));
         assert_eq!(Run::read(&history).unwrap(), run);
@@ -120,7 +122,7 @@ fn store_what_is_missing() {
     let mut kept = writer.kept().unwrap();
     KEPT.iter().for_each(|record| kept.push(record).unwrap());
     run.write(&writer, &mut journals, 6000).stop_early().unwrap();
-    store("version-1-killed.hist");
+    store("version-1-killed-checked.hist");
     journals.close().and(kept.close()).and_then(|()| writer.finish(ENDING)).unwrap();
     store("version-1-full.hist");
 }

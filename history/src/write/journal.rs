@@ -3,10 +3,12 @@
 use std::io;
 use std::sync::Arc;
 
+use crc32fast::Hasher;
+
 use super::mapping::Mapping;
 use super::sink::{Sink, copy_of};
 use crate::format::block::{BlockType, Packed};
-use crate::format::journal::State;
+use crate::format::journal::{FIRST_RECORD, State};
 use crate::format::wire::Filler;
 
 /// Collects records in a mapped part of the file, and moves them to a block when it is full.
@@ -16,7 +18,11 @@ pub struct Journal<C: Default> {
     sink: Arc<Sink>,
     stream: BlockType,
     mapping: Mapping,
-    state: State,
+    /// How many blocks the stream has.
+    blocks: u32,
+    /// The length of the body, and its checksum so far.
+    len: usize,
+    hasher: Hasher,
     codec: C,
     phase: Phase,
 }
@@ -30,14 +36,18 @@ enum Phase {
 
 impl<C: Default> Journal<C> {
     pub fn new(sink: &Arc<Sink>, stream: BlockType, size: usize) -> io::Result<Journal<C>> {
-        Ok(Journal {
+        let mut journal = Journal {
             sink: sink.clone(),
             stream,
             mapping: sink.open_journal(stream, size)?,
-            state: State::default(),
+            blocks: 0,
+            len: 0,
+            hasher: Hasher::new(),
             codec: C::default(),
             phase: Phase::Open,
-        })
+        };
+        journal.restart();
+        Ok(journal)
     }
 
     /// Appends the record that `encode` writes.
@@ -57,14 +67,31 @@ impl<C: Default> Journal<C> {
     /// Encodes the record in place, and commits it if it fits. Otherwise says how long it is.
     #[inline]
     fn try_push(&mut self, encode: &impl Fn(&mut C, &mut Filler)) -> Result<(), usize> {
-        let mut filler = Filler { room: self.mapping.records(), len: self.state.len as usize };
+        let mut filler = Filler { room: self.mapping.body(), len: self.len };
         encode(&mut self.codec, &mut filler);
-        if filler.len > filler.room.len() {
-            return Err(filler.len - self.state.len as usize);
+        let Filler { room, len } = filler;
+        if len > room.len() {
+            return Err(len - self.len);
         }
-        self.state.len = filler.len as u32;
-        self.mapping.commit(self.state);
+        self.commit(len);
         Ok(())
+    }
+
+    /// Lets the body grow to `len`.
+    #[inline]
+    fn commit(&mut self, len: usize) {
+        self.hasher.update(&self.mapping.body()[self.len..len]);
+        self.len = len;
+        self.mapping.commit(State { len: len as u32, checksum: self.hasher.clone().finalize() });
+    }
+
+    /// Starts a body with no records. The old one is given up first, since no byte that counts may change.
+    fn restart(&mut self) {
+        self.mapping.commit(State::default());
+        (self.codec, self.len) = (C::default(), 0);
+        self.hasher.reset();
+        self.mapping.body()[..FIRST_RECORD].copy_from_slice(&self.blocks.to_le_bytes());
+        self.commit(FIRST_RECORD);
     }
 
     #[cold]
@@ -78,7 +105,7 @@ impl<C: Default> Journal<C> {
 
     fn flush(&mut self) -> io::Result<()> {
         self.codec = C::default();
-        match &self.mapping.records()[..self.state.len as usize] {
+        match &self.mapping.body()[FIRST_RECORD..self.len] {
             [] => Ok(()),
             records => {
                 let block = Packed::compressed(self.stream, records)?;
@@ -91,9 +118,8 @@ impl<C: Default> Journal<C> {
     /// after it leaves one more block than the journal expects, and readers ignore the journal.
     fn append(&mut self, block: Packed) -> io::Result<()> {
         self.sink.append(block)?;
-        self.codec = C::default();
-        self.state = State { len: 0, blocks_before: self.state.blocks_before.wrapping_add(1) };
-        self.mapping.commit(self.state);
+        self.blocks = self.blocks.wrapping_add(1);
+        self.restart();
         Ok(())
     }
 
@@ -103,7 +129,7 @@ impl<C: Default> Journal<C> {
             self.phase = Phase::Closed;
             self.flush()?;
             self.mapping.commit(State::default());
-            self.mapping.records().fill(0);
+            self.mapping.body().fill(0);
             self.sink.close_journal();
         }
         Ok(())

@@ -10,7 +10,7 @@ use memmap2::{MmapMut, MmapOptions};
 
 use crate::format::journal::State;
 
-/// A state word, then room for records.
+/// A state word, then room for the body.
 pub struct Mapping(MmapMut);
 
 impl Mapping {
@@ -26,7 +26,7 @@ impl Mapping {
     }
 
     #[inline]
-    pub fn records(&mut self) -> &mut [u8] {
+    pub fn body(&mut self) -> &mut [u8] {
         &mut self.0[State::SIZE..]
     }
 

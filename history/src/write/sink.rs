@@ -49,7 +49,8 @@ impl Sink {
 
     /// Appends a journal for blocks of the type `stream`, and maps its payload.
     pub fn open_journal(&self, stream: BlockType, size: usize) -> io::Result<Mapping> {
-        let block = Packed::plain(Label { stream, ..BlockType::JOURNAL.into() }, &vec![0; size])?;
+        let label = Label { stream, is_checked: true, ..BlockType::JOURNAL.into() };
+        let block = Packed::plain(label, &vec![0; size])?;
         let mut state = self.state.lock();
         let offset = state.blocks.index.end;
         reserve(&self.file, offset, block.head.block_size())?;
