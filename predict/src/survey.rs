@@ -67,12 +67,12 @@ impl Variable {
         self.last_write = select_unpredictable(is_write, time, self.last_write);
         self.is_ever_quiet |= !step.action.can_race();
         let held = locksets.held_by(step.thread);
-        let is_known = self.has_guards
-            & ((self.guards == Lockset::EMPTY) | (self.guards == held) & !locksets.has_shares());
+        if !self.has_guards && step.action.can_race() {
+            (self.guards, self.has_guards) = (held, true);
+        }
+        let is_known = (self.guards == Lockset::EMPTY) | (self.guards == held) & !locksets.has_shares();
         if !is_known && step.action.can_race() {
-            let candidates = if self.has_guards { self.guards } else { held };
-            self.has_guards = true;
-            self.guards = locksets.filter(candidates, |locksets, guard| {
+            self.guards = locksets.filter(self.guards, |locksets, guard| {
                 locksets.claims(held).any(|claim| claim.lock == guard.lock && !(is_write && claim.is_shared))
             });
         }

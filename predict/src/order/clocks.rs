@@ -64,6 +64,11 @@ impl<'a> Clocks<'a> {
         self.writes[variable as usize].as_ref()
     }
 
+    /// Those of all the variables that will be read again.
+    pub fn last_writes(&self) -> impl Iterator<Item = &Stamp> {
+        self.writes.iter().flatten()
+    }
+
     /// The end of a thread that is being joined.
     pub fn end_of(&self, thread: Thread) -> Stamp {
         self.clock(thread).stamp(Point { thread, count: self.survey.lengths[thread as usize] })

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Section;
 use crate::Thread;
@@ -100,10 +100,30 @@ impl Visits {
     }
 
     pub fn end_of(&self, section: Section) -> Option<Point> {
-        let log = &self.locks[&section.claim.lock];
+        let log = self.locks.get(&section.claim.lock)?;
         let visits = &log.visitors[log.find(section).ok()?].1;
-        let end = visits[partition_from_back(visits, |visit| visit.time < section.time)].end;
-        (end != OPEN).then_some(Point { count: end, ..section.acquire })
+        let visit = visits.get(partition_from_back(visits, |visit| visit.time < section.time))?;
+        (visit.time == section.time && visit.end != OPEN)
+            .then_some(Point { count: visit.end, ..section.acquire })
+    }
+
+    /// Keeps the sections that began at these times, by lock, and each thread's first acquire after one.
+    pub fn keep_only(&mut self, sections: &FxHashMap<u32, FxHashSet<u32>>) {
+        self.locks.retain(|lock, log| {
+            let mut times = Vec::from_iter(sections.get(lock).into_iter().flatten().copied());
+            times.sort_unstable();
+            log.visitors.retain_mut(|(_, visits)| {
+                let mut passed = 0;
+                visits.retain(|visit| {
+                    let earlier =
+                        std::mem::replace(&mut passed, times.partition_point(|&time| time <= visit.time));
+                    passed > earlier
+                });
+                visits.shrink_to(2 * visits.len());
+                !visits.is_empty()
+            });
+            !log.visitors.is_empty()
+        });
     }
 
     pub fn is_overtaken(&self, section: Section, counts: &[u32]) -> bool {

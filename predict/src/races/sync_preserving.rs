@@ -96,6 +96,7 @@ impl<'a> Round<'a> {
                 self.stretches[step.thread as usize].0 += u32::from(step.action.acquires());
             }
             self.timeline.pass(event);
+            self.timeline.prune(self.closures.values());
             Ok(event.time < suspects.last)
         })?;
         Ok(self.unsettled)

@@ -3,6 +3,7 @@
 mod machine;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -39,6 +40,21 @@ const WITH_RACES: &[Action] = &[
     Fork,
     Join,
 ];
+/// No thread ends early, and most accesses are in critical sections.
+const WITH_LONG_LIVES: &[Action] = &[
+    Read,
+    Write,
+    QuietRead,
+    Update,
+    Acquire,
+    Acquire,
+    Acquire,
+    AcquireShared,
+    Release,
+    Release,
+    Release,
+    Fork,
+];
 const WITH_DEADLOCKS: &[Action] = &[
     Read,
     Write,
@@ -68,9 +84,17 @@ const LOOSE: &[&str] = &["r", "w", "acq", "acq", "rel", "req", "wait", "fork", "
 
 /// Traces in which threads take turns of a few steps, and skip the steps that they cannot make.
 fn traces(actions: &'static [Action]) -> impl Strategy<Value = Vec<Step>> {
+    traces_of(actions, 2..9, 32)
+}
+
+fn traces_of(
+    actions: &'static [Action],
+    turns: Range<usize>,
+    most_steps: usize,
+) -> impl Strategy<Value = Vec<Step>> {
     let step = (prop::sample::select(actions), 0..12u32, 0..3u32);
-    let turns = prop::collection::vec((0..4u32, prop::collection::vec(step, 1..10)), 2..9);
-    (turns, 1..4u32).prop_map(|(turns, width)| {
+    let turns = prop::collection::vec((0..4u32, prop::collection::vec(step, 1..10)), turns);
+    (turns, 1..4u32).prop_map(move |(turns, width)| {
         let (mut trace, mut held) = (Vec::<Step>::new(), Vec::<(Thread, Claim)>::new());
         for (thread, steps) in turns {
             for (action, number, location) in steps {
@@ -82,7 +106,7 @@ fn traces(actions: &'static [Action]) -> impl Strategy<Value = Vec<Step>> {
                 trace.extend(admit(Step { thread, action, operand, location }, &trace, &mut held));
             }
         }
-        trace.truncate(32);
+        trace.truncate(most_steps);
         trace
     })
 }
@@ -143,6 +167,43 @@ fn unordered(trace: &[Step], with_reads: bool) -> Pairs {
     pairs
 }
 
+/// The sync-preserving races by their definition, for up to 128 steps, which are too many for brute force.
+fn by_closure(trace: &[Step]) -> Pairs {
+    let (mut befores, mut pasts) = (Vec::<u128>::new(), Vec::<u128>::new());
+    for (later, &step) in trace.iter().enumerate() {
+        let before =
+            (0..later).filter(|&at| is_structural(trace[at], step)).fold(0, |past, at| past | pasts[at]);
+        let seen = last_write(trace, later).filter(|_| step.action.reads());
+        pasts.push(before | 1 << later | seen.map_or(0, |write| pasts[write]));
+        befores.push(before);
+    }
+    let pairs = || (0..trace.len()).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
+    // Two acquires, and what has to come between them.
+    let hand_overs = Vec::<(u128, u128)>::from_iter(pairs().filter_map(|(earlier, later)| {
+        let (one, other) = (trace[earlier], trace[later]);
+        let waits = one.action.acquires() && other.action.acquires() && one.thread != other.thread;
+        let ends = |step: Step| {
+            step.action.releases() && (step.thread, Claim::of(step)) == (one.thread, Claim::of(one))
+        };
+        let release = || (earlier..later).find(|&at| ends(trace[at])).unwrap();
+        (waits && Claim::of(one).excludes(Claim::of(other)))
+            .then(|| (1 << earlier | 1 << later, pasts[release()]))
+    }));
+    let close = |mut ideal: u128| {
+        while let Some((_, past)) =
+            hand_overs.iter().find(|&&(both, past)| both & !ideal == 0 && past & !ideal != 0)
+        {
+            ideal |= past;
+        }
+        ideal
+    };
+    pairs()
+        .filter(|&(one, other)| {
+            conflict(trace, one, other) && close(befores[one] | befores[other]) >> one & 1 == 0
+        })
+        .collect()
+}
+
 /// The races that a prover lists, and its count of racy events.
 fn found(trace: &Vec<Step>, prover: Prover) -> (Pairs, usize) {
     let found = races(trace, prover, Limits::default()).unwrap();
@@ -194,6 +255,14 @@ proptest! {
     #[test]
     fn syncp_finds_exactly_the_sync_preserving_races(trace in traces(WITH_RACES)) {
         let (expected, (listed, count)) = (explore(&trace, true).races, found(&trace, Prover::SyncP));
+        prop_assert!(listed.is_subset(&expected));
+        prop_assert_eq!(locations(&trace, &listed), locations(&trace, &expected));
+        prop_assert_eq!(count, racy_events(&expected));
+    }
+
+    #[test]
+    fn syncp_forgets_nothing_that_a_longer_trace_needs(trace in traces_of(WITH_LONG_LIVES, 20..50, 128)) {
+        let (expected, (listed, count)) = (by_closure(&trace), found(&trace, Prover::SyncP));
         prop_assert!(listed.is_subset(&expected));
         prop_assert_eq!(locations(&trace, &listed), locations(&trace, &expected));
         prop_assert_eq!(count, racy_events(&expected));

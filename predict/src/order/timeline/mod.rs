@@ -5,6 +5,8 @@
 //! sections around a pin are kept, with each thread's first acquire after one. What lies below the *floor*,
 //! which every ideal to come will contain, is dropped.
 
+mod pruning;
+
 use std::collections::VecDeque;
 use std::rc::Rc;
 
@@ -38,13 +40,20 @@ pub(super) struct Moment {
     count: u32,
     pub clock: Clock,
     pub open: Rc<[Section]>,
-    /// Shared with each [`Pin`]; `None` once the moment is pinned for good.
+    /// Shared with each [`Pin`].
     pins: Option<Rc<()>>,
+    is_for_good: bool,
+}
+
+impl Moment {
+    fn is_pinned_for_now(&self) -> bool {
+        self.pins.as_ref().is_some_and(|pins| Rc::strong_count(pins) > 1)
+    }
 }
 
 /// Keeps a point pinned.
 pub(crate) struct Pin {
-    _share: Option<Rc<()>>,
+    _share: Rc<()>,
 }
 
 #[derive(Default)]
@@ -57,13 +66,17 @@ struct ThreadLog {
 }
 
 impl ThreadLog {
+    /// Which of the moments is that of the pinned point at `count`.
+    fn place_of(&self, count: u32) -> Option<usize> {
+        partition_from_back(&self.moments, |moment| moment.count <= count).checked_sub(1)
+    }
+
     /// Drops the moments that are no longer pinned, unless they end a section around one that is.
     fn sweep(&mut self) {
         let mut open: Rc<[Section]> = Rc::new([]);
         self.moments.retain(|moment| {
             let has_ended = |section: &Section| moment.open.iter().all(|other| other.time != section.time);
-            let is_kept = moment.pins.as_ref().is_none_or(|pins| Rc::strong_count(pins) > 1)
-                || open.iter().any(has_ended);
+            let is_kept = moment.is_for_good || moment.is_pinned_for_now() || open.iter().any(has_ended);
             if is_kept {
                 open = moment.open.clone();
             }
@@ -81,6 +94,8 @@ pub(crate) struct Timeline<'a> {
     threads: Vec<ThreadLog>,
     locks: Visits,
     no_sections: Rc<[Section]>,
+    /// How many more moments may be added before it is time to prune.
+    until_pruning: usize,
     /// The least count of each thread in any ideal that is closed from now on.
     pub floor: Vec<u32>,
 }
@@ -95,6 +110,7 @@ impl<'a> Timeline<'a> {
             threads: (0..survey.threads).map(|_| ThreadLog::default()).collect(),
             locks: Visits::default(),
             no_sections: Rc::new([]),
+            until_pruning: pruning::LEAST_PRUNED,
             floor: vec![0; survey.threads],
         }
     }
@@ -121,15 +137,15 @@ impl<'a> Timeline<'a> {
 
     /// Lets ideals end at the point where a thread is now.
     pub fn pin(&mut self, point: Point) {
-        self.note(point, false).pins = None;
+        self.note(point).is_for_good = true;
     }
 
     /// The same, for as long as the pin is kept.
     pub fn pin_for_now(&mut self, point: Point) -> Pin {
-        Pin { _share: self.note(point, true).pins.clone() }
+        Pin { _share: self.note(point).pins.get_or_insert_default().clone() }
     }
 
-    fn note(&mut self, Point { thread, count }: Point, is_for_now: bool) -> &mut Moment {
+    fn note(&mut self, Point { thread, count }: Point) -> &mut Moment {
         let (log, clock) = (&mut self.threads[thread as usize], self.clocks.clock(thread));
         let last = log.moments.back();
         let times = log.open.iter().map(|(section, _)| section.time);
@@ -152,11 +168,13 @@ impl<'a> Timeline<'a> {
         if log.moments.len() >= 2 * log.swept + LEAST_SWEEP {
             log.sweep();
         }
+        self.until_pruning = self.until_pruning.saturating_sub(1);
         log.moments.push_back_mut(Moment {
             count,
             clock: clock.clone(),
             open,
-            pins: is_for_now.then(Rc::default),
+            pins: None,
+            is_for_good: false,
         })
     }
 
@@ -173,14 +191,14 @@ impl<'a> Timeline<'a> {
         let (section, is_pinned) = open.remove(at);
         if is_pinned {
             self.locks.release(section, event);
-            self.note(event.after(), true);
+            self.note(event.after());
         }
     }
 
     /// The state at a pinned point.
     pub(super) fn moment(&self, point: Point) -> Option<&Moment> {
-        let moments = &self.threads[point.thread as usize].moments;
-        moments.get(partition_from_back(moments, |moment| moment.count <= point.count).checked_sub(1)?)
+        let log = &self.threads[point.thread as usize];
+        log.moments.get(log.place_of(point.count)?)
     }
 
     /// The point after the release of a pinned section, if that has happened.
