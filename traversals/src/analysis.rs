@@ -104,7 +104,7 @@ pub struct Analysis {
     pub activations: u64,
     /// Of how many functions.
     pub functions: usize,
-    /// How many of the activations lay so deep in a recursion that only outer ones looked at their reads.
+    /// How many of the activations lay so deep in an irregular recursion that only outer ones looked at their reads.
     pub abridged: u64,
 }
 

@@ -3,8 +3,7 @@
 //! Travioli copies a set of ancestors along every read, which is quadratic in a list's length. Here a read makes
 //! a new *version* of its result that points at the version of its source, and sets are never spelled out.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
+use super::nearby::{NearbyMap, NearbySet};
 use super::rows::{Cell, Object};
 use super::survey::clear;
 
@@ -44,9 +43,9 @@ impl Descent {
 #[derive(Default)]
 pub struct Ancestry {
     versions: Vec<Version>,
-    spans: FxHashMap<Object, Span>,
-    /// For a source and a result, the last version of the one that led to the other.
-    links: FxHashMap<(Object, Object), VersionId>,
+    spans: NearbyMap<Object, Span>,
+    /// For a source and the distance to a result, the last version of the one that led to the other.
+    links: NearbyMap<(Object, Object), VersionId>,
 }
 
 impl Ancestry {
@@ -60,7 +59,11 @@ impl Ancestry {
     #[inline]
     pub fn link(&mut self, source: Object, result: Object) {
         let from = span_of(&mut self.spans, &mut self.versions, source).last;
-        if self.links.insert((source, result), from).is_none_or(|known| known != from && source != result) {
+        if self
+            .links
+            .insert((source, result.wrapping_sub(source)), from)
+            .is_none_or(|known| known != from && source != result)
+        {
             let span = span_of(&mut self.spans, &mut self.versions, result);
             self.versions.push(Version { object: result, parents: Some([span.last, from]) });
             span.last = self.versions.len() as VersionId - 1;
@@ -72,7 +75,7 @@ impl Ancestry {
         if cells.iter().all(|&cell| cell == cells[0]) {
             return false;
         }
-        let mut members = FxHashMap::default();
+        let mut members = NearbyMap::default();
         for cell in cells {
             let Some(&span) = self.spans.get(&cell.object) else { continue };
             let (name, _) = *members.entry(cell.object).or_insert((cell.name, span));
@@ -81,7 +84,7 @@ impl Ancestry {
                 return true;
             }
         }
-        let mut descents = FxHashMap::default();
+        let mut descents = NearbyMap::default();
         for id in self.versions_behind(members.values().map(|&(_, span)| span)) {
             let Version { object, parents } = self.versions[id as usize];
             let own = if members.contains_key(&object) { Descent::One(object) } else { Descent::None };
@@ -99,7 +102,7 @@ impl Ancestry {
     fn versions_behind(&self, spans: impl Iterator<Item = Span> + Clone) -> Vec<VersionId> {
         let oldest = spans.clone().map(|span| span.first).min().unwrap_or_default();
         let (mut pending, mut found): (Vec<_>, _) =
-            (spans.map(|span| span.last).collect(), FxHashSet::default());
+            (spans.map(|span| span.last).collect(), NearbySet::default());
         while let Some(id) = pending.pop() {
             if id >= oldest && found.insert(id) {
                 pending.extend(self.versions[id as usize].parents.iter().flatten());
@@ -113,7 +116,7 @@ impl Ancestry {
 
 #[inline]
 fn span_of<'a>(
-    spans: &'a mut FxHashMap<Object, Span>,
+    spans: &'a mut NearbyMap<Object, Span>,
     versions: &mut Vec<Version>,
     object: Object,
 ) -> &'a mut Span {

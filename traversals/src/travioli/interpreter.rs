@@ -3,12 +3,16 @@
 //! Nothing is copied from callee to caller. All activations share one log, in which each read says down to
 //! which depth it is an input. An activation that ends surveys its part of the log, then strikes out what is no
 //! input further down. When the log is full, the open activations survey it early, and it starts again.
+//!
+//! The nested activations of a recursion are left to the [`Nests`], for as long as that pays and the log has room.
 
 use anyhow::{Result, bail, ensure};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Options;
 use super::memory::{Memory, Write};
+use super::nearby::NearbySet;
+use super::nests::Nests;
 use super::rows::{Access, Action, Cell, Object, Row};
 use super::summary::Summary;
 use super::survey::{Entry, Read, Survey};
@@ -22,6 +26,11 @@ const CREDIT_PER_EVENT: usize = 4;
 const ALWAYS_SURVEYED: u32 = 2;
 /// How many reads the other open activations of recursions may hold between them, given any limit at all.
 const MOST_HELD: usize = 1 << 18;
+/// To empty the log would break up the nests. So it grows by a buffer for so many levels, up to so many buffers,
+/// or else by so many entries for each live cell and open activation.
+const LEVELS_PER_BUFFER: usize = 16;
+const MOST_BUFFERS: usize = 64;
+const ENTRIES_PER_CELL: usize = 16;
 
 struct Function {
     location: Location,
@@ -61,9 +70,11 @@ pub struct Interpreter<'a> {
     /// Starts with the top level, which is never analysed.
     stack: Vec<Activation>,
     recursion: Recursion,
+    nests: Nests,
     calls: u64,
     memory: Memory,
     memory_limit: usize,
+    most_live_cells: usize,
     log: Vec<Entry>,
     credit: usize,
     most_held: usize,
@@ -82,9 +93,11 @@ impl<'a> Interpreter<'a> {
             function_ids: FxHashMap::default(),
             stack: vec![Activation::default()],
             recursion: Recursion::default(),
+            nests: Nests::default(),
             calls: 0,
             memory: Memory::default(),
             memory_limit: options.buffer,
+            most_live_cells: 0,
             log: Vec::new(),
             credit: options.credit,
             most_held: if options.credit == usize::MAX { usize::MAX } else { MOST_HELD },
@@ -112,13 +125,16 @@ impl<'a> Interpreter<'a> {
                 let id = *self.function_ids.entry(function).or_insert_with(|| {
                     let is_analysed = is_analysed(function);
                     self.functions.push(Function { location: function, is_analysed, open_activations: 0 });
+                    self.nests.add_function(function);
                     self.functions.len() as u32 - 1
                 });
                 self.enter(site, id);
             }
             Row::End => self.leave()?,
         }
-        if self.log.len() >= self.buffer.max(self.stack.len()) {
+        self.nests.close_spent(&mut self.summary, &mut self.credit);
+        let held = self.log.len().max(self.nests.size());
+        if self.buffer == 0 || held >= self.buffer && held >= self.room_in_log() {
             self.empty_log();
         }
         Ok(())
@@ -131,18 +147,25 @@ impl<'a> Interpreter<'a> {
 
     /// Drops the objects that the trace will not use again, unless an open activation has read them.
     pub fn forget(&mut self, is_dead: impl Fn(Object) -> bool) {
-        let mut wanted: FxHashSet<Cell> = self.log.iter().filter_map(Entry::cell).collect();
+        let mut wanted: NearbySet<Cell> = self.log.iter().filter_map(Entry::cell).collect();
         for activation in &self.stack {
             if let Progress::Begun(survey) = &activation.progress {
                 wanted.extend(survey.cells());
             }
         }
-        self.memory.writes.retain(|cell, _| !is_dead(cell.object) || wanted.contains(cell));
+        let mut live_cells = 0;
+        self.memory.writes.retain(|cell, _| {
+            let is_live = !is_dead(cell.object);
+            live_cells += usize::from(is_live);
+            is_live || wanted.contains(cell)
+        });
+        self.most_live_cells = self.most_live_cells.max(live_cells);
         self.memory.roots.retain(|&object, _| !is_dead(object));
         self.memory_limit = self.buffer.max(2 * (self.memory.writes.len() + self.memory.roots.len()));
     }
 
-    pub fn into_summary(self) -> Summary {
+    pub fn into_summary(mut self) -> Summary {
+        self.nests.close_all(&mut self.summary, &mut self.credit);
         self.summary
     }
 
@@ -155,17 +178,24 @@ impl<'a> Interpreter<'a> {
         let activation = &self.stack[depth];
         let spot = (activation.context, location);
         if action != Action::Read {
-            let write = self.memory.writes.entry(cell).or_insert(Write { writer: 0, spot });
-            *write = Write { writer: write.writer.max(activation.serial), spot };
-        } else if let Some(&Write { writer, .. }) = self.memory.writes.get(&cell)
+            let write =
+                self.memory.writes.entry(cell).or_insert(Write { writer: 0, spot, is_watched: false });
+            if write.is_watched && write.spot != spot {
+                self.nests.rewrite(cell);
+            }
+            (write.writer, write.spot) = (write.writer.max(activation.serial), spot);
+        } else if let Some(&mut Write { writer, ref mut is_watched, .. }) = self.memory.writes.get_mut(&cell)
             && writer < self.stack[activation.analysed_depth].serial
         {
             let floor = match self.stack[depth - 1].serial <= writer {
                 true => depth,
+                false if writer < self.stack[1].serial => 1,
                 false => self.stack.partition_point(|activation| activation.serial <= writer),
             };
             let root = self.memory.roots.get(&cell.object).copied();
-            self.log.push(Entry::Read(Read { spot, cell, value, root, floor: floor as u32 }));
+            let read = Read { spot, cell, value, root, floor: floor as u32 };
+            *is_watched |= self.nests.read(&read, writer);
+            self.log.push(Entry::Read(read));
         }
     }
 
@@ -184,6 +214,7 @@ impl<'a> Interpreter<'a> {
         self.calls += 1;
         let (serial, nesting, start) = (self.calls, function.open_activations, self.log.len());
         function.open_activations += 1;
+        self.nests.enter(id, site, function.is_analysed.then_some(serial), &mut self.summary.contexts);
         self.stack.push(Activation {
             serial,
             function: id,
@@ -196,12 +227,24 @@ impl<'a> Interpreter<'a> {
     }
 
     fn leave(&mut self) -> Result<()> {
-        let Some(mut activation) = self.stack.pop_if(|top| top.serial > 0) else { bail!("no call is open") };
+        let Some(activation) = self.stack.pop_if(|top| top.serial > 0) else { bail!("no call is open") };
         let depth = self.stack.len();
         self.recursion.leave(depth);
-        let function = &mut self.functions[activation.function as usize];
-        function.open_activations -= 1;
+        self.functions[activation.function as usize].open_activations -= 1;
+        match self.nests.leave(activation.function, &mut self.summary, &self.memory, self.strings) {
+            None => self.survey(activation, depth),
+            Some(0) => self.strike_out(activation.start, depth),
+            Some(_) => {}
+        }
+        if self.log.pop_if(|last| matches!(last, Entry::Enter { .. })).is_none() {
+            self.log.push(Entry::Leave);
+        }
+        Ok(())
+    }
 
+    /// Sums up an activation that has ended at `depth`, and is in no nest.
+    fn survey(&mut self, mut activation: Activation, depth: usize) {
+        let function = &self.functions[activation.function as usize];
         let entries = &self.log[activation.start..];
         activation.afford(entries.len(), &mut self.credit);
         let survey = match &mut activation.progress {
@@ -218,10 +261,16 @@ impl<'a> Interpreter<'a> {
             self.summary.add(function.location, activation.nesting > 0, survey, &self.memory, self.strings);
             self.strike_out(activation.start, depth);
         }
-        if self.log.pop_if(|last| matches!(last, Entry::Enter { .. })).is_none() {
-            self.log.push(Entry::Leave);
+    }
+
+    fn room_in_log(&self) -> usize {
+        match self.nests.most_levels {
+            0 => self.stack.len(),
+            levels => {
+                let for_depth = self.buffer * (levels / LEVELS_PER_BUFFER).min(MOST_BUFFERS);
+                for_depth.max(ENTRIES_PER_CELL * (self.most_live_cells + self.stack.len()))
+            }
         }
-        Ok(())
     }
 
     /// Drops the reads from `start` on that are no input below `depth`, and the calls that are left empty.
@@ -244,6 +293,7 @@ impl<'a> Interpreter<'a> {
 
     #[cold]
     fn empty_log(&mut self) {
+        self.nests.close_all(&mut self.summary, &mut self.credit);
         let mut room = self.most_held;
         for (depth, activation) in self.stack.iter_mut().enumerate() {
             let entries = &self.log[std::mem::take(&mut activation.start)..];

@@ -5,6 +5,7 @@ use std::io::Read;
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
+use super::nearby::NearbyMap;
 use super::rows::{self, Cell, Object, Row};
 use crate::Location;
 use crate::contexts::Context;
@@ -21,13 +22,15 @@ pub struct Write {
     /// activations that began after that one, and of no others.
     pub writer: u64,
     pub spot: Spot,
+    /// Whether a nest wants to hear of the next writes.
+    pub is_watched: bool,
 }
 
 #[derive(Default)]
 pub struct Memory {
-    pub writes: FxHashMap<Cell, Write>,
+    pub writes: NearbyMap<Cell, Write>,
     /// The objects that hold variables: a function's frames, and global ones.
-    pub roots: FxHashMap<Object, Option<Location>>,
+    pub roots: NearbyMap<Object, Option<Location>>,
 }
 
 /// The last line that mentions each page of ids.

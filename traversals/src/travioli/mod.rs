@@ -4,6 +4,9 @@ mod ancestry;
 mod interpreter;
 mod memory;
 mod naming;
+mod nearby;
+mod nest;
+mod nests;
 mod rows;
 mod runs;
 mod summary;
@@ -58,11 +61,12 @@ impl Trace {
 pub struct Options {
     /// A regular expression for the files whose functions are not analysed.
     pub exclude: String,
-    /// A recursion that is `n` deep makes `n` activations look at the same reads. All but its outermost may look at
-    /// this many in all, and a few more with each event, so that time stays linear. `usize::MAX` lifts the limit.
+    /// Where the activations of a recursion cannot be taken together, each looks at the same reads. All but the
+    /// outermost may look at this many in all, and a few more with each event, so that time stays linear.
+    /// `usize::MAX` lifts the limit.
     pub credit: usize,
     /// How many reads and calls are held before they are summed up, and how many cells before the dead ones are
-    /// dropped. It trades memory for time, and changes no result.
+    /// dropped. It trades memory for time, and changes no result. With 0, each activation is surveyed alone.
     pub buffer: usize,
 }
 

@@ -50,6 +50,11 @@ impl Runs {
         counts.names_differ |= cell.name != first.name;
     }
 
+    /// Whether they cannot become redundant any more.
+    pub fn differ(&self) -> bool {
+        self.counts.runs_differ
+    }
+
     pub fn are_redundant(&self) -> bool {
         let (runs, runs_of_several) = if self.counts.names_differ { (2, 1) } else { (3, 2) };
         !self.counts.runs_differ && self.counts.runs >= runs && self.counts.runs_of_several >= runs_of_several

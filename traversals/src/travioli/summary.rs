@@ -13,6 +13,9 @@ use crate::contexts::{Context, Contexts};
 use crate::graph::{AccessGraph, Node, Role};
 use crate::{Analysis, Cost, Location, Place, Point};
 
+/// Stands for the id of a group that has not been mentioned yet.
+pub const UNNUMBERED: usize = usize::MAX;
+
 #[derive(Default)]
 struct Function {
     graph: AccessGraph<Name>,
@@ -21,8 +24,8 @@ struct Function {
 }
 
 #[derive(Default)]
-struct Tally {
-    role: Role,
+pub struct Tally {
+    pub role: Role,
     most_reads: u64,
     /// Of the outermost activations, which include the others' reads.
     outer_cost: Cost,
@@ -50,7 +53,7 @@ pub struct Summary {
     /// By id.
     usages: Vec<Usage>,
     activations: u64,
-    abridged: u64,
+    pub abridged: u64,
     /// The id of each group of the survey in hand.
     ids: Vec<usize>,
 }
@@ -71,22 +74,41 @@ impl Summary {
         memory: &Memory,
         strings: &Strings,
     ) {
-        let Summary { contexts, usages, ids, .. } = self;
+        let mut ids = std::mem::take(&mut self.ids);
+        ids.clear();
+        ids.resize(survey.groups().len(), UNNUMBERED);
+        let mentions = survey.mentions.iter().map(|&it| (survey.groups()[it.group as usize].spot, it));
+        self.add_activation(location, mentions, &mut ids, memory, strings);
+        for (index, &id) in ids.iter().enumerate() {
+            if survey.groups()[index].reached > 0 {
+                let (role, group) = (survey.role_of(index), &survey.groups()[index]);
+                self.tally(location, id).add(role, group.reached, group.runs.cost(), is_nested);
+            }
+        }
+        self.ids = ids;
+    }
+
+    /// Adds all of an activation but its tallies. Each mention comes with its group's spot, and `ids` is by group.
+    pub fn add_activation(
+        &mut self,
+        location: Location,
+        mentions: impl Iterator<Item = (Spot, Mention)>,
+        ids: &mut [usize],
+        memory: &Memory,
+        strings: &Strings,
+    ) {
+        let Summary { contexts, usages, .. } = self;
         let function = self.functions.entry(location).or_default();
         self.activations += 1;
-        ids.clear();
-        for &Mention { group, caller, cell, link } in &survey.mentions {
-            let spot = survey.groups()[group as usize].spot;
-            if group as usize == ids.len() {
+        for (spot, Mention { group, caller, cell, link }) in mentions {
+            if ids[group as usize] == UNNUMBERED {
                 let id = number(contexts, spot);
-                ids.push(id);
+                ids[group as usize] = id;
                 usages.resize_with(usages.len().max(id + 1), Usage::default);
             }
             let id = ids[group as usize];
             let usage = &mut usages[id];
-            if usage.function != location {
-                (usage.function, usage.last_edge) = (location, None);
-            }
+            usage.claim(location);
             if usage.last_caller.replace(caller) != Some(caller) {
                 usage.reached_from.insert(number(contexts, (caller, spot.1)));
             }
@@ -102,17 +124,15 @@ impl Summary {
             };
             usage.draw(&mut function.graph, from, name.map(|name| strings.label(name)), id);
         }
-        for (index, &id) in ids.iter().enumerate() {
-            if survey.groups()[index].reached > 0 {
-                let (role, group) = (survey.role_of(index), &survey.groups()[index]);
-                function.tallies.entry(id).or_default().add(
-                    role,
-                    group.reached,
-                    group.runs.cost(),
-                    is_nested,
-                );
-            }
-        }
+    }
+
+    /// Notes that the activation which has just ended, of `function`, has reads in the relative context `id`.
+    pub fn claim(&mut self, id: usize, function: Location) {
+        self.usages[id].claim(function);
+    }
+
+    pub fn tally(&mut self, function: Location, id: usize) -> &mut Tally {
+        self.functions.entry(function).or_default().tallies.entry(id).or_default()
     }
 
     pub fn finish(self, strings: &Strings, places: BTreeMap<Location, Place>) -> Analysis {
@@ -150,6 +170,12 @@ fn number(contexts: &mut Contexts, (outer, location): Spot) -> usize {
 }
 
 impl Usage {
+    fn claim(&mut self, function: Location) {
+        if self.function != function {
+            (self.function, self.last_edge) = (function, None);
+        }
+    }
+
     /// Adds the node `from`, and if there is a `name`, its edge to this context.
     fn draw(&mut self, graph: &mut AccessGraph<Name>, from: Node<Name>, name: Option<Name>, id: usize) {
         let edge = Some((from.clone(), name));
@@ -174,7 +200,7 @@ impl Usage {
 }
 
 impl Tally {
-    fn add(&mut self, role: Role, reads: u64, cost: Cost, is_nested: bool) {
+    pub fn add(&mut self, role: Role, reads: u64, cost: Cost, is_nested: bool) {
         self.role = self.role.max(role);
         self.most_reads = self.most_reads.max(reads);
         if !is_nested {
@@ -182,6 +208,11 @@ impl Tally {
         } else if cost.wasted > self.nested_cost.wasted {
             self.nested_cost = cost;
         }
+    }
+
+    /// What a nested activation must exceed to count.
+    pub fn most_wasted(&self) -> u64 {
+        self.cost().wasted
     }
 
     fn cost(&self) -> Cost {

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ancestry::Ancestry;
 use super::memory::Spot;
+use super::nearby::NearbyMap;
 use super::rows::{Cell, Name, Object};
 use super::runs::Runs;
 use crate::Location;
@@ -15,7 +16,7 @@ use crate::graph::Role;
 use crate::recursion::Recursion;
 
 /// How many of a context's reads are searched for two that are connected.
-const READS_COMPARED: usize = 101;
+pub const READS_COMPARED: usize = 101;
 
 #[derive(Clone, Copy)]
 pub enum Entry {
@@ -56,6 +57,27 @@ pub enum Link {
     From(Origin),
 }
 
+impl Link {
+    /// What a read of `cell` in `group` adds if the cell's object is at `origin`, and where that puts its value.
+    #[inline]
+    pub fn of(
+        origin: Option<Origin>,
+        root: Option<Option<Location>>,
+        cell: Cell,
+        group: u32,
+    ) -> (Link, Option<Origin>) {
+        match (origin, root) {
+            (Some(origin), _) => (Link::From(origin), Some(Origin::Group(group))),
+            (None, Some(function)) => (Link::Variable(function), Some(Origin::Variable(function, cell.name))),
+            (None, None) => (Link::None, None),
+        }
+    }
+
+    pub fn is_edge(self) -> bool {
+        matches!(self, Link::From(_))
+    }
+}
+
 /// A read, as far as ids and the access graph depend on it. A repeated one adds nothing to either.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Mention {
@@ -84,7 +106,7 @@ pub struct Survey {
     /// The relative contexts of the activation and its open callees.
     stack: Vec<Context>,
     recursion: Recursion,
-    origins: FxHashMap<Object, Origin>,
+    origins: NearbyMap<Object, Origin>,
     ancestry: Ancestry,
     distinct: FxHashSet<Mention>,
 }
@@ -137,14 +159,8 @@ impl Survey {
                 group.first_cells.push(cell);
             }
         }
-        let (link, target) = match (self.origins.get(&cell.object), root) {
-            (Some(&origin), _) => {
-                group.reached += 1;
-                (Link::From(origin), Some(Origin::Group(id)))
-            }
-            (None, Some(function)) => (Link::Variable(function), Some(Origin::Variable(function, cell.name))),
-            (None, None) => (Link::None, None),
-        };
+        let (link, target) = Link::of(self.origins.get(&cell.object).copied(), root, cell, id);
+        group.reached += u64::from(link.is_edge());
         if value != 0 {
             self.ancestry.link(cell.object, value);
             self.origins.extend(target.map(|target| (value, target)));

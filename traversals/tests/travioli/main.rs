@@ -6,6 +6,7 @@ mod programs;
 use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
+use std::ops::Range;
 
 use wiretap_traversals::travioli::{self, Options, Trace};
 use wiretap_traversals::{Analysis, Cost, Findings};
@@ -47,31 +48,61 @@ fn comparable(mut analysis: Analysis) -> Analysis {
     analysis
 }
 
-#[test]
-fn random_programs_give_the_oracles_results_whatever_the_buffer() {
-    let (mut traversals, mut redundant) = (0, 0);
-    for seed in 0..150 {
-        let rows = programs::random(seed);
+/// With no buffer each activation is surveyed alone. That also gives the costs, which the oracle lacks.
+fn assert_gives_the_oracles_results(program: fn(u64) -> Vec<Row>, seeds: Range<u64>) {
+    let (mut traversals, mut redundant, count) = (0, 0, seeds.clone().count());
+    for seed in seeds {
+        let rows = program(seed);
         let expected = comparable(oracle::analyse(&rows));
-        for buffer in [1 << 20, 1 + seed as usize % 40] {
-            let found = analyse(&rows, &Options { buffer, ..Options::default() }).unwrap();
-            assert_eq!(comparable(found), expected, "seed {seed}, buffer {buffer}");
-        }
+        let [plain, others @ ..] = [0, 1 + seed as usize % 40, 1 << 20]
+            .map(|buffer| analyse(&rows, &Options { buffer, ..Options::default() }).unwrap());
+        assert_eq!(others, [plain.clone(), plain.clone()], "seed {seed}");
+        assert_eq!(comparable(plain), expected, "seed {seed}");
         let points = expected.structures.values().flat_map(|points| points.values());
         traversals += points.clone().count();
         redundant += points.filter(|point| point.is_redundant).count();
     }
-    assert!(traversals > 300 && redundant > 30, "the programs are too dull: {traversals}, {redundant}");
+    assert!(
+        traversals > count && redundant > count / 5,
+        "the programs are too dull: {traversals}, {redundant}"
+    );
 }
 
 #[test]
-fn a_deep_recursion_is_abridged_to_the_same_results() {
-    let rows = programs::list_by_recursion(600);
+fn random_programs_give_the_oracles_results_whatever_the_buffer() {
+    assert_gives_the_oracles_results(programs::random, 0..150);
+}
+
+#[test]
+fn random_recursions_give_the_oracles_results_whatever_the_buffer() {
+    assert_gives_the_oracles_results(programs::recursive, 0..150);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn many_more_programs_give_the_oracles_results() {
+    assert_gives_the_oracles_results(programs::recursive, 150..5000);
+    assert_gives_the_oracles_results(programs::random, 150..2000);
+}
+
+#[test]
+fn a_deep_recursion_is_analysed_whole_with_no_credit() {
+    let analysis = analyse(
+        &programs::list_by_recursion(20_000, &[(7, 1)]),
+        &Options { credit: 0, ..Options::default() },
+    )
+    .unwrap();
+    assert_eq!((analysis.activations, analysis.abridged), (20_000, 0));
+    assert_eq!(analysis.structures["(a.js[1:1-1:2]).0"].values().next().unwrap().most_reads, 20_000);
+}
+
+#[test]
+fn a_tangled_recursion_is_abridged_to_the_same_results() {
+    let rows = programs::list_by_recursion(1200, &[(7, 1), (8, 2), (7, 1), (9, 2)]);
     let [abridged, whole] = [1000, usize::MAX]
         .map(|credit| comparable(analyse(&rows, &Options { credit, ..Options::default() }).unwrap()));
     assert!(abridged.abridged > 300 && whole.abridged == 0);
     assert_eq!(Analysis { abridged: 0, ..abridged }, whole);
-    assert_eq!(whole.structures["(a.js[1:1-1:2]).0"].values().next().unwrap().most_reads, 600);
 }
 
 #[test]

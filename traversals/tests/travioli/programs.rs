@@ -125,15 +125,82 @@ pub fn random(seed: u64) -> Vec<Row> {
     machine.rows
 }
 
-pub fn list_by_recursion(length: u32) -> Vec<Row> {
+/// A recursion of a few functions over a list or a tree. Each function has a random body, of which it skips a step
+/// now and then. Some runs are cut.
+pub fn recursive(seed: u64) -> Vec<Row> {
+    let (mut rng, mut machine) = (Rng::with_seed(seed), Machine::default());
+    let mut objects: Vec<_> = (0..rng.u32(2..40)).map(|_| machine.fresh()).collect();
+    let size = objects.len();
+    for (index, &object) in objects.iter().enumerate() {
+        for (name, target) in (0..).zip([index + 1, 2 * index + 2, rng.usize(..2 * size)]) {
+            machine.write('P', 6, (object, name), objects.get(target).copied().unwrap_or(0));
+        }
+    }
+    machine.write('W', 6, (GLOBAL, 0), objects[size / 2]);
+    let step = |rng: &mut Rng| (rng.u8(..14), rng.i32(10..16), rng.u32(..NAMES));
+    let bodies = Vec::from_iter(
+        (0..rng.usize(1..4)).map(|_| Vec::from_iter((0..rng.u8(3..10)).map(|_| step(&mut rng)))),
+    );
+    let (skips, mut calls) = (rng.u8(..4), 40);
+    // For each open call its function, its next step, its argument, and the object in hand.
+    let mut stack = Vec::new();
+    while calls > 0 || !stack.is_empty() {
+        let Some((function, next, argument, held)) = stack.last_mut() else {
+            machine.call(7, Location(1, 1), objects[0]);
+            stack.push((0, 0, objects[0], objects[0]));
+            calls -= 10;
+            continue;
+        };
+        let Some(&(kind, at, name)) = bodies[*function as usize].get(*next) else {
+            machine.end();
+            stack.pop();
+            continue;
+        };
+        *next += 1;
+        let node = if *held == 0 { *argument } else { *held };
+        match kind {
+            _ if rng.u8(..12) < skips => {}
+            0..=3 if calls > 0 => {
+                let callee = (*function + name) % bodies.len() as u32;
+                let child = if kind == 0 { node } else { machine.read('G', at, node, (node, name / 2)) };
+                if child != 0 {
+                    let script = if callee == 2 && seed.is_multiple_of(2) { LIBRARY } else { 1 };
+                    machine.call(7 + at % 3, Location(script, 1 + callee as i32), child);
+                    stack.push((callee, 0, child, child));
+                    calls -= 1;
+                }
+            }
+            4 | 5 => *held = machine.read('G', at, node, (node, name)),
+            6 => *held = machine.read('R', at, GLOBAL, (GLOBAL, 0)),
+            7 => *held = objects[rng.usize(..objects.len())],
+            8 => {
+                machine.write('P', rng.i32(16..LOCATIONS), (objects[rng.usize(..objects.len())], name), node)
+            }
+            9 => {
+                *held = machine.fresh();
+                objects.push(*held);
+                machine.write('P', at, (*held, 0), node);
+            }
+            10 => (0..=name).for_each(|index| _ = machine.read('G', at, node, (node, index))),
+            11 => _ = (0..=name).fold(node, |node, _| machine.read('G', at, node, (node, 0))),
+            12 => machine.write('W', rng.i32(16..LOCATIONS), (GLOBAL, 0), node),
+            _ => *held = 0,
+        }
+    }
+    machine.rows.truncate(machine.rows.len().saturating_sub(if rng.bool() { 0 } else { rng.usize(..30) }));
+    machine.rows
+}
+
+/// Each level is called from the next of the sites in `calls`, and runs the function that goes with it.
+pub fn list_by_recursion(length: u32, calls: &[(i32, i32)]) -> Vec<Row> {
     let mut machine = Machine::default();
     let mut node = (0..length).fold(0, |rest, _| {
         let node = machine.fresh();
         machine.write('P', 6, (node, 1), rest);
         node
     });
-    while node != 0 {
-        machine.call(7, Location(1, 1), node);
+    for &(site, function) in calls.iter().cycle().take(length as usize) {
+        machine.call(site, Location(1, function), node);
         node = machine.read('G', 10, node, (node, 1));
     }
     (0..length).for_each(|_| machine.end());

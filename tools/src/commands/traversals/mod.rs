@@ -71,7 +71,7 @@ struct TravioliFlags {
     /// Do not analyse the functions of these files [default: $TRAVIOLI_EXCLUDE_PATTERN, or else node_modules/]
     #[arg(long, value_name = "REGEX")]
     exclude: Option<String>,
-    /// Analyse every activation of a deep recursion, which takes quadratic time
+    /// Analyse every activation even of an irregular deep recursion, which can take quadratic time
     #[arg(long)]
     exhaustive: bool,
     /// The file of events
