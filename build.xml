@@ -27,7 +27,7 @@
     </apply>
   </target>
 
-  <!-- The agent's build script and launcher/pack lint java-shim/. The cases in tests/cases do odd things on purpose. -->
+  <!-- Build scripts and launcher/pack lint java-shim/. The cases in tests/cases do odd things on purpose. -->
   <target name="lint" description="Compile the project's Java with every warning an error">
     <property name="lint.classes" location="${cargo.target}/java-lint"/>
     <delete dir="${lint.classes}"/>

@@ -69,6 +69,15 @@ impl ClassPath {
         self.load_below(name, &mut Vec::new())
     }
 
+    /// Adds a class that the tool brings along, as if it were the JDK's.
+    pub fn add_to_jdk(&self, bytes: &'static [u8]) -> Result<Class> {
+        let file = ClassFile::parse(bytes)
+            .map_err(|fault| Error::Malformed { name: "a built-in class".into(), fault })?;
+        let name = file.name;
+        let class = self.link(file, Origin::Jdk, &mut Vec::new());
+        self.loaded.write().entry(name.into()).or_insert(class).clone()
+    }
+
     /// The method that an instruction names, if its class has one. An array has the methods of `Object`.
     pub fn method(&self, named: MemberRef) -> Result<Option<Method>> {
         let owner = if named.owner.starts_with(b"[") { OBJECT } else { named.owner };
@@ -141,6 +150,15 @@ impl ClassPath {
         if file.name != name {
             return Err(Error::WrongName { name: text.into(), found: decode_utf8(file.name).into() });
         }
+        self.link(file, origin, subtypes)
+    }
+
+    fn link(
+        &self,
+        file: ClassFile<'static>,
+        origin: Origin,
+        subtypes: &mut Vec<&'static [u8]>,
+    ) -> Result<Class> {
         subtypes.push(file.name);
         let supertypes = file.superclass.iter().chain(&file.interfaces);
         let supertypes = supertypes.map(|name| match self.load_below(name, subtypes) {

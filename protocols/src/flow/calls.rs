@@ -245,6 +245,7 @@ fn adapt(state: &State, value: Value, from: &[u8], to: &[u8]) -> Value {
     let is_reference = |descriptor: &[u8]| descriptor.len() > 1;
     match (state.resolve(value), is_reference(from), is_reference(to)) {
         (value, true, true) => value,
+        (value, ..) if from == to => value,
         (_, _, false) if matches!(to, b"J" | b"F" | b"D" | b"V") => Value::Any,
         (value, false, false) => value,
         (Value::Int(number), false, true) if matches!(from, b"I" | b"Z") => Value::Boxed(number),

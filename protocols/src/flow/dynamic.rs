@@ -37,7 +37,10 @@ impl Machine<'_> {
                 Ok(just(state, lambda))
             }
             (b"java/lang/invoke/StringConcatFactory", _) => {
-                self.stringify(state, arguments, signature.result)
+                match self.concatenated(&state, &bootstrap.arguments, signature, arguments) {
+                    Some(text) => Ok(just(state, text)),
+                    None => self.stringify(state, arguments, signature.result),
+                }
             }
             (b"java/lang/runtime/SwitchBootstraps", _) => {
                 Ok(self.pattern_switch(state, &bootstrap.arguments, arguments))

@@ -7,7 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wiretap_classpath::{Field, Origin};
 
 use super::bag::{Arrival, Bag, Capacity};
-use super::body::{Body, Catches, Step};
+use super::body::{Body, Call, Catches, Op, Step};
+use super::models::is_stand_in;
 use super::notes::Notes;
 use super::object::{Knowledge, Object, Site, Type, Typestate, Value};
 use super::program::Program;
@@ -268,6 +269,14 @@ impl<'a> Machine<'a> {
     /// The instruction that a reader would hold responsible for the current one.
     pub fn site(&self) -> Site {
         self.chain().next().unwrap_or(self.step().site)
+    }
+
+    /// The call that a reader would hold responsible for `call`, which is being made.
+    pub fn shown_call(&self, call: &Call) -> Call {
+        match self.frames.iter().rfind(|frame| !frame.body.is_hidden()).map(|frame| &frame.step().op) {
+            Some(Op::Call(shown)) if is_stand_in(self.frame().body.method.class) => **shown,
+            _ => *call,
+        }
     }
 
     /// Whether an exception here could be caught. Otherwise it ends the program, and need not be followed.

@@ -132,7 +132,7 @@ impl Machine<'_> {
 
     /// Stores a value in an object, which may put it within reach of other code.
     pub fn write(&mut self, state: &mut State, holder: Value, key: Key, value: Value) {
-        if state.object(holder).is_some_and(|object| !object.is_shared) {
+        if state.is_private(holder) {
             return state.set(holder, key, value);
         }
         if self.is_library() {
@@ -152,7 +152,7 @@ impl Machine<'_> {
             Some(value) => return value,
         }
         let value = self.unknown(state, field.descriptor, Birth::In(field));
-        if self.remembers(key) || state.object(holder).is_some_and(|object| !object.is_shared) {
+        if self.remembers(key) || state.is_private(holder) {
             state.set(holder, key, value);
         }
         value

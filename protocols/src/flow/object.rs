@@ -18,7 +18,7 @@ pub enum Value {
     Int(i32),
     /// An `Integer` or a `Boolean`.
     Boxed(i32),
-    /// A constant string, by its number.
+    /// A known string, by its number.
     Text(u32),
     /// An index into the heap.
     Node(u32),
@@ -26,6 +26,14 @@ pub enum Value {
 
 impl Value {
     pub const NULL: Self = Self::Int(0);
+
+    /// Set in the number of a string that is no literal, so that its identity is not known.
+    pub const COMPUTED: u32 = 1 << 31;
+
+    /// The same value for all equal strings.
+    pub fn content(self) -> Self {
+        if let Self::Text(number) = self { Self::Text(number & !Self::COMPUTED) } else { self }
+    }
 }
 
 /// Each node stands for one value of a run, so what a test shows of it holds wherever it is held.
@@ -116,6 +124,8 @@ pub enum Key {
     Initialised(u32),
     /// The lock that the method with this name returns.
     Lock(u32),
+    /// What an unknown string answered to the question with this text.
+    Answer(u32),
 }
 
 /// What stands for the elements of a [folded](super::folds) container.

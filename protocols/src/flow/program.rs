@@ -10,6 +10,7 @@ use wiretap_bytecode::{Constant, MemberRef, Result};
 use wiretap_classpath::{Class, Field, HandleKind, Method, Origin};
 
 use super::body::{Body, Call};
+use super::models::load_stand_ins;
 use super::object::{Key, Type, Value};
 use crate::Catalogue;
 
@@ -25,6 +26,7 @@ pub struct Program<'a> {
     texts: RefCell<Vec<&'static [u8]>>,
     text_numbers: Cache<&'static [u8], u32>,
     subtypes: OnceCell<FxHashMap<Class, Vec<Class>>>,
+    stand_ins: OnceCell<Vec<Class>>,
     targets: Cache<(Class, Method), Rc<[Method]>>,
     pub affecting: Cache<(Method, u8), bool>,
 }
@@ -41,6 +43,7 @@ impl<'a> Program<'a> {
             texts,
             text_numbers,
             subtypes,
+            stand_ins: OnceCell::new(),
             targets,
             affecting,
         }
@@ -94,8 +97,18 @@ impl<'a> Program<'a> {
         })
     }
 
+    pub fn intern_copy(&self, text: &[u8]) -> u32 {
+        let known = self.text_numbers.borrow().get(text).copied();
+        known.unwrap_or_else(|| self.intern(text.to_vec().leak()))
+    }
+
     pub fn text(&self, number: u32) -> &'static [u8] {
-        self.texts.borrow()[number as usize]
+        self.texts.borrow()[(number & !Value::COMPUTED) as usize]
+    }
+
+    /// The classes that are run in place of parts of the JDK.
+    pub fn stand_ins(&self) -> &[Class] {
+        self.stand_ins.get_or_init(|| load_stand_ins(self.catalogue.classes()))
     }
 
     pub fn key(&self, field: Field) -> Key {

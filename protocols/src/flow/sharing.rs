@@ -90,10 +90,11 @@ impl State {
         }
     }
 
-    /// Whether `value` is a number that is no flag, so that it could take ever more values.
+    /// Whether `value` is a number that is no flag, or a computed string, so that it could take ever more values.
     pub fn is_count(&self, value: Value) -> bool {
         match self.resolve(value) {
             Value::Int(number) | Value::Boxed(number) => !matches!(number, 0 | 1),
+            text @ Value::Text(_) => text != text.content(),
             value => matches!(self.node(value), Some(Node::Number(range)) if range.low < 0 || range.high > 1),
         }
     }

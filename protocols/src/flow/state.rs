@@ -94,6 +94,11 @@ impl State {
         if let Node::Object(object) = self.node(self.resolve(value))? { Some(object) } else { None }
     }
 
+    /// Whether `value` is an object that only the code which is followed can get at.
+    pub fn is_private(&self, value: Value) -> bool {
+        self.object(value).is_some_and(|object| !object.is_shared)
+    }
+
     pub fn object_mut(&mut self, value: Value) -> Option<&mut Object> {
         let Value::Node(index) = self.resolve(value) else { return None };
         if let Node::Object(object) = &mut self.heap[index as usize] {

@@ -8,6 +8,7 @@ use wiretap_classpath::{Class, HandleKind, Method};
 
 use super::body::Call;
 use super::machine::{End, Ends, Machine, Result, just};
+use super::models::is_stand_in;
 use super::object::{Birth, Key, Knowledge, Object, Trust, Typestate, Value};
 use super::pools::BlindCall;
 use super::state::State;
@@ -50,7 +51,9 @@ impl Machine<'_> {
     /// Starts the protocol of what a call returns, if the method is known to return a new object.
     pub fn adopt(&mut self, mut state: State, call: &Call, arguments: &[Value], result: Value) -> Ends {
         let catalogue = self.program.catalogue;
-        let factory = call.owner.and_then(|owner| ready::factory(owner, call.named.name));
+        // The program is not to blame for how a stand-in uses its iterators.
+        let owner = call.owner.filter(|_| !is_stand_in(self.frame().body.method.class));
+        let factory = owner.and_then(|owner| ready::factory(owner, call.named.name));
         let declared = factory
             .and_then(|_| catalogue.protocol(self.program.declared_type(call.signature.result).class()?));
         let (Some(factory), Some(protocol)) = (factory, declared) else { return just(state, result) };

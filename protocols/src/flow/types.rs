@@ -4,6 +4,7 @@ use wiretap_bytecode::access::FINAL;
 use wiretap_classpath::{Class, Origin};
 
 use super::machine::{End, Ends, Machine, just};
+use super::models::is_pipe;
 use super::object::{Birth, Key, Object, Type, Value};
 use super::range::Range;
 use super::state::State;
@@ -89,6 +90,11 @@ impl Machine<'_> {
             {
                 Verdict::Yes
             }
+            Type::Exactly(known) if is_pipe(known) => (!is_program
+                && class.is_interface()
+                && (class.inherits(b"java/util/stream/BaseStream")
+                    || class.name() == b"java/lang/AutoCloseable"))
+                .into(),
             Type::Exactly(known) if known.missing.is_empty() => Verdict::No,
             Type::BelowInJdk(_) if is_program => Verdict::No,
             Type::Below(known) | Type::BelowInJdk(known) => {
@@ -204,7 +210,6 @@ impl State {
     /// Whether two alternatives are the same reference.
     pub fn are_same(&self, a: Value, b: Value) -> Verdict {
         let is_foreign = |value| self.object(value).is_some_and(|it| !matches!(it.birth, Birth::At(_)));
-        let is_private = |value| self.object(value).is_some_and(|object| !object.is_shared);
         let constant = |value| match (self.listed(value, Key::Ordinal)?, self.object(value)?.kind.class()?) {
             (Value::Int(ordinal), class) => {
                 Some((class.lineage().find(|it| it.file.superclass == Some(b"java/lang/Enum")), ordinal))
@@ -212,9 +217,10 @@ impl State {
             _ => None,
         };
         match (self.resolve(a), self.resolve(b)) {
-            (a, b) if is_private(a) || is_private(b) => (a == b).into(),
+            (a, b) if self.is_private(a) || self.is_private(b) => (a == b).into(),
             (Value::Any, _) | (_, Value::Any) => Verdict::Maybe,
             (Value::Boxed(a), Value::Boxed(b)) if a == b && i8::try_from(a).is_err() => Verdict::Maybe,
+            (a, b) if a.content() == b.content() && (a, b) != (a.content(), b.content()) => Verdict::Maybe,
             (a, b) if a == b || a == Value::NULL || b == Value::NULL => (a == b).into(),
             (a, b) if let Some((a, b)) = constant(a).zip(constant(b)) => (a == b).into(),
             (a, b) if is_foreign(a) || is_foreign(b) => Verdict::Maybe,

@@ -1,6 +1,5 @@
 //! Models of `java.lang`: objects, strings, boxes, enums, arrays, threads and the end of the program.
 
-use wiretap_bytecode::decode_utf8;
 use wiretap_classpath::{Method, Origin};
 
 use super::{Modelled, is_kotlin_check};
@@ -55,16 +54,8 @@ impl Machine<'_> {
                 Value::Boxed(number)
             }
             (_, b"intValue" | b"booleanValue", &[Value::Boxed(number)]) => Value::Int(number),
-            (_, b"equals", &[a @ Value::Text(_), b @ (Value::Text(_) | Value::NULL)]) => {
-                Value::Int((a == b).into())
-            }
-            (_, b"hashCode", &[Value::Text(text)]) => {
-                let text = decode_utf8(self.program.text(text));
-                Value::Int(
-                    text.encode_utf16()
-                        .fold(0_i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into())),
-                )
-            }
+            (b"Integer", b"compare", &[Value::Int(a), Value::Int(b)])
+            | (_, b"compareTo", &[Value::Boxed(a), Value::Boxed(b)]) => Value::Int(a.cmp(&b) as i32),
             (b"Object", b"clone", &[array]) if let Some(elements) = state.elements(array, Key::Length) => {
                 self.add_array(&mut state, &elements)
             }
@@ -157,6 +148,7 @@ impl Machine<'_> {
         let is_throwable = target.is_some_and(|method| method.class.inherits(b"java/lang/Throwable"));
         match (class, call.named.name) {
             _ if is_kotlin_check(call) => true,
+            (_, b"<init>") if state.shape(arguments[0]).is_some() => false,
             (_, b"<init>") if arguments.len() == 1 => {
                 // The constructor of a superclass that takes nothing only sets its own fields.
                 !matches!(self.type_of(state, arguments[0]), Type::Exactly(made) if made.origin == Origin::Jdk && !is_throwable && class != b"Object")
@@ -177,7 +169,10 @@ impl Machine<'_> {
                 let parses = name.starts_with(b"parse")
                     && matches!(class, b"Integer" | b"Long")
                     && call.named.descriptor.starts_with(b"(Ljava/lang/String;");
-                parses || name.ends_with(b"Value") || name == b"valueOf" && call.named.descriptor[1] != b'L'
+                parses
+                    || name == b"compare"
+                    || name.ends_with(b"Value")
+                    || name == b"valueOf" && call.named.descriptor[1] != b'L'
             }
             (
                 b"String",

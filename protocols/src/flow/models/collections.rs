@@ -1,12 +1,13 @@
 //! Models of lists, queues and sets whose elements are all known. A map is a list of its entries.
 
-use wiretap_classpath::{Class, Method};
+use wiretap_classpath::{Class, Method, Origin};
 
 use super::Modelled;
 use super::iterators::advance;
 use crate::flow::arrays::MOST_ELEMENTS;
 use crate::flow::body::Call;
 use crate::flow::machine::{Machine, Result, just};
+use crate::flow::notes::callbacks;
 use crate::flow::object::{Key, Type, Value};
 use crate::flow::pools::Cause;
 use crate::flow::state::State;
@@ -27,7 +28,7 @@ impl Shape {
     /// If a list's method with this name adds its only argument, whether it does so at the front.
     fn adds_first(self, name: &[u8]) -> Option<bool> {
         match name {
-            b"add" | b"addLast" | b"offer" | b"offerLast" => Some(false),
+            b"add" | b"addLast" | b"offer" | b"offerLast" | b"put" => Some(false),
             b"addFirst" | b"offerFirst" => Some(true),
             b"push" => Some(self != Self::Stack),
             _ => None,
@@ -35,17 +36,19 @@ impl Shape {
     }
 }
 
-/// How the collections of a class are modelled, and whether their order is that of insertion.
-fn shape(class: &[u8]) -> Option<(Shape, bool)> {
-    let name = class.strip_prefix(b"java/util/")?;
+/// How the collections of a class are modelled, and whether their order is known. A subclass may override nothing.
+fn shape(class: Class) -> Option<(Shape, bool)> {
+    let base = class.lineage().find(|it| it.origin == Origin::Jdk)?;
+    let name = base.name().strip_prefix(b"java/util/").filter(|_| callbacks(class).next().is_none())?;
     Some(match name.strip_prefix(b"concurrent/").unwrap_or(name) {
         b"List" | b"ArrayList" | b"LinkedList" | b"ArrayDeque" | b"Vector" => (Shape::List, true),
         b"CopyOnWriteArrayList" | b"ConcurrentLinkedQueue" | b"ConcurrentLinkedDeque" => (Shape::List, true),
+        b"LinkedBlockingQueue" | b"LinkedBlockingDeque" => (Shape::List, true),
         b"Stack" => (Shape::Stack, true),
         b"HashSet" => (Shape::Set, false),
-        b"LinkedHashSet" => (Shape::Set, true),
+        b"LinkedHashSet" | b"TreeSet" => (Shape::Set, true),
         b"HashMap" | b"ConcurrentHashMap" | b"Hashtable" | b"EnumMap" => (Shape::Map, false),
-        b"LinkedHashMap" => (Shape::Map, true),
+        b"LinkedHashMap" | b"TreeMap" => (Shape::Map, true),
         _ => return None,
     })
 }
@@ -67,25 +70,31 @@ impl Machine<'_> {
         let arguments: Vec<_> = arguments.iter().map(|&value| state.resolve(value)).collect();
         let answer = match arguments.split_first() {
             _ if !call.has_receiver() => self.make_list(&mut state, call, &arguments),
-            Some((&made, rest)) if call.named.name == b"<init>" => start(&mut state, call, made, rest),
-            Some((&receiver, rest)) if state.object(receiver).is_some_and(|object| !object.is_shared) => {
-                match (call.named.name, rest) {
-                    (b"iterator", []) if state.seen_through(receiver).is_some() => {
-                        return Ok(
-                            match state.is_too_large_to_shuffle(receiver)
-                                && !state.reaches_tracked(&[receiver])
-                            {
-                                true => Modelled::No(state),
-                                false => Modelled::Yes(self.iterate(state, receiver)),
-                            },
-                        );
-                    }
-                    (name, []) if state.listed(receiver, Key::Position).is_some() => {
-                        advance(&mut state, receiver, name)
-                    }
-                    _ => self.on_collection(&mut state, call, receiver, rest),
+            Some((&made, rest)) if call.named.name == b"<init>" => {
+                if let &[source] = rest
+                    && let Some(copy) = copier(&state, call, made, source)
+                {
+                    state.set_elements(made, Key::Size, &[]);
+                    return self.call_virtual(state, copy, &arguments).map(Modelled::Yes);
                 }
+                start(&mut state, call, made, rest)
             }
+            Some((&receiver, rest)) if state.is_private(receiver) => match (call.named.name, rest) {
+                (b"iterator", []) if state.seen_through(receiver).is_some() => {
+                    return Ok(
+                        match state.is_too_large_to_shuffle(receiver) && !state.reaches_tracked(&[receiver]) {
+                            true => Modelled::No(state),
+                            false => Modelled::Yes(self.iterate(state, receiver)),
+                        },
+                    );
+                }
+                (name, []) if state.listed(receiver, Key::Position).is_some() => {
+                    advance(&mut state, receiver, name)
+                }
+                _ => self.keeping_sorted(&mut state, receiver, rest, |state| {
+                    self.on_collection(state, call, receiver, rest)
+                }),
+            },
             _ => None,
         };
         Ok(match answer {
@@ -110,21 +119,26 @@ impl Machine<'_> {
                 state.seen_through(list)?;
                 return Some(Answer::Value(self.add_view(state, list, None)));
             }
-            (b"List" | b"Arrays" | b"stream/Stream", b"of" | b"stream", &[array]) if takes_array => {
-                state.elements(array, Key::Length)?
+            (b"Collections", b"unmodifiableMap", &[map]) => {
+                return state.shape(map).map(|_| Answer::Value(map));
             }
-            (b"stream/IntStream", b"range", &[Value::Int(from), Value::Int(to)])
-                if to.abs_diff(from) <= MOST_ELEMENTS as u32 =>
-            {
-                (from..to).map(Value::Boxed).collect()
+            (b"Map", b"of", _) => return Some(Answer::Value(self.make_map(state, arguments))),
+            (b"Map", b"entry", &[key, value]) => {
+                return Some(Answer::Value(self.add_entry(state, key, value)));
             }
+            (b"List" | b"Set", b"of", &[array]) if takes_array => state.elements(array, Key::Length)?,
             (b"List", b"copyOf", &[list]) => state.in_order(list)?,
-            (b"List" | b"stream/Stream", b"of", _) | (b"Collections", b"singletonList" | b"emptyList", _) => {
+            (b"List" | b"Set", b"of", _) | (b"Collections", b"singletonList" | b"emptyList", _) => {
                 arguments.into()
             }
             _ => return None,
         };
-        let list = state.add_object(self.new_jdk_object(b"java/util/List"));
+        let is_set = call.named.owner == b"java/util/Set";
+        let list = state.add_object(self.new_jdk_object(if is_set {
+            b"java/util/HashSet"
+        } else {
+            b"java/util/List"
+        }));
         state.set_elements(list, Key::Size, &elements);
         Some(Answer::Value(self.add_view(state, list, None)))
     }
@@ -153,7 +167,10 @@ impl Machine<'_> {
         let value = match (call.named.name, arguments) {
             (b"size", []) => Value::Int(size as i32),
             (b"isEmpty" | b"empty", []) => Value::Int((size == 0).into()),
-            (b"stream", []) => self.add_view(state, receiver, None),
+            (b"clear", []) if shape.is_some() => {
+                state.set_elements(receiver, Key::Size, &[]);
+                Value::Any
+            }
             _ if shape == Some(Shape::Map) => return self.on_map(state, call, receiver, arguments),
             (b"get" | b"elementAt", &[Value::Int(index)]) => {
                 return Some(
@@ -161,6 +178,7 @@ impl Machine<'_> {
                 );
             }
             (b"contains", &[wanted]) => Value::Int(state.find(&elements, wanted)?.is_some().into()),
+            (b"indexOf", &[wanted]) => Value::Int(state.find(&elements, wanted)?.map_or(-1, |it| it as i32)),
             (name, _) => {
                 let answer = change(state, &mut elements, shape?, (name, by_index), arguments)?;
                 (elements.len() <= MOST_ELEMENTS as usize)
@@ -175,13 +193,27 @@ impl Machine<'_> {
 /// A collection's constructor.
 fn start(state: &mut State, call: &Call, made: Value, arguments: &[Value]) -> Option<Answer> {
     let Type::Exactly(class) = state.object(made)?.kind else { return None };
-    let elements = match (shape(class.name())?.0, call.named.descriptor) {
+    let elements = match (shape(class)?.0, call.named.descriptor) {
+        (_, b"(I)V") if class.inherits(b"java/util/concurrent/BlockingQueue") => return None,
         (_, b"()V" | b"(I)V" | b"(Ljava/lang/Class;)V") => Vec::new(),
         (Shape::List, b"(Ljava/util/Collection;)V") => state.in_order(*arguments.first()?)?,
         _ => return None,
     };
     state.set_elements(made, Key::Size, &elements);
     Some(Answer::Value(Value::Any))
+}
+
+/// The method that fills a new collection from a known one, unless that is only a copy of a list.
+fn copier(state: &State, call: &Call, made: Value, source: Value) -> Option<[&'static [u8]; 3]> {
+    state.seen_through(source)?;
+    match (state.shape(made)?.0, call.named.descriptor) {
+        (Shape::List, _) if state.in_order(source).is_some() => None,
+        (_, b"(Ljava/util/Collection;)V") => {
+            Some([b"java/util/Collection", b"addAll", b"(Ljava/util/Collection;)Z"])
+        }
+        (_, b"(Ljava/util/Map;)V") => Some([b"java/util/Map", b"putAll", b"(Ljava/util/Map;)V"]),
+        _ => None,
+    }
 }
 
 /// A method that may change a list, a queue or a set.
@@ -196,10 +228,6 @@ fn change(
     let is_last = name.ends_with(b"Last") || shape == Shape::Stack;
     let end = if is_last { size.saturating_sub(1) } else { 0 };
     let value = match (name, arguments) {
-        (b"clear", []) => {
-            elements.clear();
-            Value::Any
-        }
         (b"add", &[added]) if shape == Shape::Set => {
             let is_new = state.find(elements, added)?.is_none();
             elements.extend(is_new.then_some(added));
@@ -234,7 +262,7 @@ fn change(
             return Some(Answer::Throw(NO_ELEMENT));
         }
         _ if size == 0 => return None,
-        (b"poll" | b"pollFirst" | b"pollLast" | b"pop" | b"remove" | b"removeLast", []) => {
+        (b"poll" | b"pollFirst" | b"pollLast" | b"pop" | b"remove" | b"removeLast" | b"take", []) => {
             elements.remove(end)
         }
         (b"removeFirst", []) => elements.remove(0),
@@ -247,7 +275,7 @@ fn change(
 
 impl State {
     pub(super) fn shape(&self, collection: Value) -> Option<(Shape, bool)> {
-        shape(self.object(collection)?.kind.class()?.name())
+        shape(self.object(collection)?.kind.class()?)
     }
 
     pub fn is_list(&self, value: Value) -> bool {
@@ -322,7 +350,9 @@ impl State {
         }
         for (index, &element) in elements.iter().enumerate() {
             match self.are_same(element, wanted) {
-                _ if self.resolve(element) == self.resolve(wanted) => return Some(Some(index)),
+                _ if self.resolve(element).content() == self.resolve(wanted).content() => {
+                    return Some(Some(index));
+                }
                 Verdict::Yes => return Some(Some(index)),
                 Verdict::No if is_plain(element) => {}
                 _ => return None,

@@ -28,8 +28,10 @@ impl Machine<'_> {
             if let Some(size) = state.listed(list, Key::Size).filter(|_| state.is_folded(list)) {
                 let ends = match position {
                     Some(position) => self.on_iterator(state.clone(), call, [receiver, list, position, size]),
-                    // This is run from its bytecode, which makes an iterator.
-                    None if call.named.name == b"forEach" => return Ok(Modelled::No(state)),
+                    // These are run from bytecode, which makes an iterator.
+                    None if matches!(call.named.name, b"forEach" | b"stream") => {
+                        return Ok(Modelled::No(state));
+                    }
                     None => self.on_list(state.clone(), call, arguments, [list, size]),
                 };
                 if let Some(ends) = ends {
@@ -59,7 +61,6 @@ impl Machine<'_> {
                 return Some(answers.map(|(state, has_any)| (state, answer(!has_any))).collect());
             }
             (b"iterator", []) => return Some(self.iterate(state, list)),
-            (b"stream", []) => self.add_view(&mut state, list, None),
             (b"get", &[index]) => {
                 let mut ends = self.might_fail(&state, BAD_INDEX);
                 state.narrow(index, state.range(index).clamped(0, i64::from(state.range(size).high) - 1)?);

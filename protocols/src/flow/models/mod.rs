@@ -1,6 +1,6 @@
 //! Stands in for the JDK's methods.
 //!
-//! A few are run from their own bytecode, and the common ones have models. Any other is taken to do anything
+//! Some are run from bytecode, and the common ones have models. Any other is taken to do anything
 //! with what it is passed.
 
 mod basics;
@@ -9,10 +9,11 @@ mod folded;
 mod indices;
 mod iterators;
 mod maps;
+mod stand_ins;
+mod strings;
 mod text;
 mod threads;
 
-use wiretap_bytecode::access::{ABSTRACT, NATIVE};
 use wiretap_bytecode::decode_utf8;
 use wiretap_classpath::{Class, Method, Origin};
 
@@ -23,6 +24,7 @@ use super::object::{Key, Type, Value};
 use super::pools::Cause;
 use super::state::State;
 use crate::ready;
+pub use stand_ins::{is_pipe, is_stand_in, load_stand_ins};
 
 /// Whether a model applies. If not, it hands the state back.
 pub enum Modelled {
@@ -62,7 +64,8 @@ impl Machine<'_> {
         arguments: &[Value],
     ) -> Result<Ends> {
         let mut state = state;
-        for model in [Self::folded_list, Self::basic, Self::at_unknown_index, Self::collection] {
+        for model in [Self::folded_list, Self::string, Self::basic, Self::at_unknown_index, Self::collection]
+        {
             match model(self, state, call, target, arguments)? {
                 Modelled::Yes(ends) => return Ok(ends),
                 Modelled::No(unchanged) => state = unchanged,
@@ -72,35 +75,6 @@ impl Machine<'_> {
             Some(method) => self.enter(state, method, arguments),
             None => Ok(self.opaque(state, call, arguments)),
         }
-    }
-
-    /// Bytecode of the JDK that does what `method` does, with nothing but calls of its arguments.
-    fn stand_in(&self, state: &State, method: Method, arguments: &[Value]) -> Option<Method> {
-        let is_followed = |&value: &Value| state.object(value).is_some_and(|object| !object.is_shared);
-        let is_of_use = self.precision.selective_depth.is_none() || state.reaches_tracked(arguments);
-        let takes_callback = arguments.len() > 1 && arguments.last().is_some_and(is_followed);
-        let default =
-            |owner: &'static [u8], descriptor| self.program.class(owner)?.method(method.name, descriptor);
-        let class = method.class;
-        let stand_in = match method.name {
-            _ if !is_of_use && class.name() != b"java/util/Objects" => None,
-            _ if is_transparent_class(class) || class.package() == b"java/util/function" => Some(method),
-            b"requireNonNull" | b"requireNonNullElse" | b"isNull" | b"nonNull"
-                if class.name() == b"java/util/Objects" =>
-            {
-                Some(method)
-            }
-            b"forEach" | b"computeIfAbsent" if takes_callback && class.inherits(b"java/util/Map") => {
-                default(b"java/util/Map", method.descriptor)
-            }
-            b"forEach" if takes_callback => {
-                default(b"java/lang/Iterable", b"(Ljava/util/function/Consumer;)V")
-            }
-            b"forEachRemaining" if takes_callback => default(b"java/util/Iterator", method.descriptor),
-            b"removeIf" if takes_callback => default(b"java/util/Collection", method.descriptor),
-            _ => None,
-        };
-        stand_in.filter(|method| !method.is(ABSTRACT | NATIVE))
     }
 
     fn opaque(&mut self, mut state: State, call: &Call, arguments: &[Value]) -> Ends {
@@ -123,7 +97,7 @@ impl Machine<'_> {
             .copied()
             .filter(|it| ready::stream_parameter(call.named.descriptor).is_some() && has_ready_protocol(it));
         let is_plain = |&value: &Value| match state.object(value).map(|object| object.kind) {
-            Some(Type::Exactly(class)) => class.origin == Origin::Jdk,
+            Some(Type::Exactly(class)) => class.origin == Origin::Jdk && !is_stand_in(class),
             _ => false,
         };
         let keeps_receiver = receiver.iter().all(|it| {
@@ -133,7 +107,8 @@ impl Machine<'_> {
             arguments.iter().copied().skip(if keeps_receiver { receiver.len() } else { 0 }).collect();
         let spared = state.linked_to(&[receiver, lent.as_slice()].concat());
         let cause = receiver.first().map_or(Cause::Unseen, |&it| state.cause_of_no_model(it, call));
-        self.surrender(&mut state, &handed, &spared, cause, || passed_to(call));
+        let shown = self.shown_call(call);
+        self.surrender(&mut state, &handed, &spared, cause, || passed_to(&shown));
 
         let has_callbacks =
             !self.notes.detached.is_empty() || !matches!(self.world, super::machine::World::Closed(_));

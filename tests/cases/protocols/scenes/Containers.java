@@ -54,7 +54,7 @@ public class Containers {
     }
 
     public static void notModelled(String[] args) {
-        Map<String, Log> logs = new TreeMap<>();
+        Map<String, Log> logs = new WeakHashMap<>();
         logs.put("a", Log.opened()); // unchecked
         logs.get("a").close(); // unchecked
     }
