@@ -3,7 +3,7 @@
 use anyhow::Result;
 use wiretap_tests::{Jdk, REACHABLE, Recorder, Run, Sandbox};
 
-use crate::{program_for, set_up};
+use crate::set_up;
 
 #[test]
 fn methods_are_listed_once_in_order_of_first_entry() -> Result<()> {
@@ -29,7 +29,7 @@ fn the_jit_finds_no_probe_in_a_warm_method() -> Result<()> {
     for (jdk, recorder) in
         Jdk::all().iter().flat_map(|jdk| [(jdk, Recorder::Reachable), (jdk, Recorder::Analyzer)])
     {
-        let (sandbox, mut program) = (Sandbox::new(jdk)?, program_for(jdk, "Warms")?);
+        let (sandbox, mut program) = Sandbox::with_program(jdk, "Warms")?;
         program.jvm_options.extend(SHOW_INLINING.map(String::from));
         let inlining = sandbox.traced(recorder.options(), &program).succeed()?.stdout;
         assert!(inlining.contains("Warms::inner") && !inlining.contains("firstEntry"), "{jdk}: {inlining}");
