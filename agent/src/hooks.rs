@@ -9,7 +9,7 @@ use crate::replay::{
     time,
 };
 use crate::wiretaps::lists;
-use crate::{Agent, agent, debug, threads};
+use crate::{Agent, agent, debug, mounts, threads};
 
 /// When a wrapper is needed.
 #[derive(Clone, Copy)]
@@ -30,11 +30,14 @@ enum Need {
     SerialOr(&'static [Kind]),
     /// If this event is wanted.
     Event(Kind),
+    /// If probes can run while a virtual thread is mounted, and that holds up JVMTI.
+    TracedMounts,
 }
 use Need::*;
 
 const OBJECT: &str = "java/lang/Object";
 const THREAD: &str = "java/lang/Thread";
+const VIRTUAL_THREAD: &str = "java/lang/VirtualThread";
 const UNSAFE: &str = "sun/misc/Unsafe jdk/internal/misc/Unsafe";
 const SIGNAL: &str = "sun/misc/Signal jdk/internal/misc/Signal";
 const FILE_STREAMS: &str = "java/io/FileInputStream java/io/RandomAccessFile";
@@ -48,6 +51,9 @@ const HOOKS: &[(&str, &str, Need, Handler)] = &[
     (UNSAFE, "defineAnonymousClass defineAnonymousClass0", Since(8), hidden::define_anonymous),
     ("java/lang/Class", "getDeclaredFields0", Event(Kind::WriteField), exposure::fields_listed),
     ("java/lang/invoke/MethodHandleNatives", "resolve", Event(Kind::WriteField), exposure::member_resolved),
+    (VIRTUAL_THREAD, "notifyJvmtiMount notifyJvmtiUnmount", TracedMounts, mounts::begins_or_ends),
+    (VIRTUAL_THREAD, "notifyJvmtiStart", TracedMounts, mounts::ends),
+    (VIRTUAL_THREAD, "notifyJvmtiEnd", TracedMounts, mounts::begins),
 
     (THREAD, "start0", SerialOr(&[Kind::Fork, Kind::Join]), threads::start),
     (THREAD, "isAlive", Event(Kind::Sighting), threads::is_alive),
@@ -133,6 +139,7 @@ impl Need {
             Checked => agent.serial.is_some() && !agent.plan.serves_inputs,
             SerialOr(kinds) => agent.serial.is_some() || agent.plan.kinds.intersects(Kinds::of(kinds)),
             Event(kind) => agent.plan.kinds.contains(kind),
+            TracedMounts => mounts::have_probes(agent),
         }
     }
 }

@@ -10,6 +10,7 @@ mod hooks;
 mod jvm;
 mod lifecycle;
 mod marks;
+mod mounts;
 mod options;
 mod output;
 mod platform;

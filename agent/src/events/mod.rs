@@ -10,9 +10,9 @@ pub use pipeline::Pipeline;
 use wiretap_history::{Event, Kind, Names, Note};
 use wiretap_recorders::{Entry, Frame};
 
-use crate::agent;
 use crate::findings::returners;
 use crate::jvm::NativeCall;
+use crate::{agent, mounts};
 
 /// `Wiretap.entered`: delivered at once, so that `kill -9` loses no method.
 pub fn first_entry(call: &NativeCall) -> i64 {
@@ -20,7 +20,7 @@ pub fn first_entry(call: &NativeCall) -> i64 {
     let batch = wiretap_history::Batch { thread: crate::threads::current_number(call.env), events: &[event] };
     let record =
         |names: &Names| agent.output.recorders.record_entry(batch, names, &FirstEntry { call, names });
-    agent.output.report(agent.catalog.with_names(record));
+    agent.output.report(mounts::between(|| agent.catalog.with_names(record)));
     0
 }
 
@@ -29,8 +29,10 @@ pub fn shut_latch(_: &NativeCall) -> i64 {
     /// Above it are the shim's `firstEntry`, `noteEntry` and `shutLatch`.
     const DEPTH_OF_METHOD: i32 = 3;
     const LENGTH_OF_CALL: i64 = 3;
-    if let Some((method, call)) = agent().jvmti.frame_at(DEPTH_OF_METHOD) {
-        agent().hotspot().shut_latch(method, (call + LENGTH_OF_CALL) as u16);
+    if let Some(hotspot) = &agent().hotspot
+        && let Some((method, call)) = agent().jvmti.frame_at(DEPTH_OF_METHOD)
+    {
+        hotspot.shut_latch(method, (call + LENGTH_OF_CALL) as u16);
     }
     0
 }

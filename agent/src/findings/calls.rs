@@ -14,10 +14,10 @@ use wiretap_recorders::{Finding, Frame, Route};
 use super::common::Common;
 use super::memory::{self, Counts, Pair, SLOTS, Slot};
 use super::{Place, method_name, place, report};
-use crate::agent;
 use crate::classes::Unloaded;
 use crate::jvm::{Env, NativeCall, Object};
 use crate::sparse::Tenants;
+use crate::{agent, mounts};
 
 /// Above it are the callee, and the shim's `called`, `count`, `search` and `firstCall`.
 const DEPTH_OF_CALLER: i32 = 5;
@@ -34,7 +34,7 @@ struct State {
     threads: FxHashMap<usize, Counts>,
     /// Each pair's edge, with the counts of threads that have ended.
     edges: FxHashMap<Pair, (Box<Edge>, u64)>,
-    /// The edges that owe nothing to the site in the slot, and those of unloaded classes.
+    /// The edges that a pair does not tell, and those of unloaded classes.
     by_name: FxHashMap<Edge, u64>,
     common: Common,
     lookups: FxHashSet<(u32, String)>,
@@ -78,12 +78,13 @@ pub fn first_call(call: &NativeCall) -> i64 {
     let (calls, pair) = (calls(), (call.number(2) as u32, call.number(3) as u32));
     let index = (call.number(1) as usize - calls.slots.as_ptr() as usize) / size_of::<Slot>();
     if !calls.state.lock().edges.contains_key(&pair) {
-        let (edge, is_of_site) = agent().catalog.with_names(|names| match direct_edge(names, pair) {
+        let find = |names: &Names| match direct_edge(names, pair) {
             Some(edge) => (edge, true),
             None => edge_on_stack(call.env, names, pair),
-        });
+        };
+        let (edge, stands_for_pair) = mounts::between(|| agent().catalog.with_names(find));
         report(Finding::Edge(&edge));
-        if !is_of_site {
+        if !stands_for_pair {
             *calls.state.lock().by_name.entry(edge).or_default() += 1;
             return 0;
         }
@@ -103,16 +104,16 @@ fn direct_edge(names: &Names, (site, method): Pair) -> Option<Edge> {
     let (Operation::Call(target) | Operation::SuperCall(target)) = at.operation else { return None };
     let caller = class.methods.get(usize::from(at.method))?;
     let expected = [class.name(), class.text(caller.name), class.text(caller.descriptor)].map(str::as_bytes);
-    let found = agent.hotspot().method_name(agent.jvmti.frame_at(DEPTH_OF_CALLER)?.0)?;
+    let found = agent.jvmti.frame_at(DEPTH_OF_CALLER).and_then(|(it, _)| agent.hotspot().method_name(it));
     let is_direct = class.text(target.name) == callee_class.text(callee.name)
-        && [found.class, found.name, found.descriptor] == expected;
+        && found.map_or(mounts::is_under_way(), |it| [it.class, it.name, it.descriptor] == expected);
     is_direct.then(|| {
         let Place { method: caller, offset, line, subject: target } = place(names, site);
         Edge { caller, offset, line, target, callee: method_name(names, method), ..Edge::default() }
     })
 }
 
-/// The edge to the method at the top of the stack, and whether the site in the slot has led to it.
+/// The edge to the method at the top of the stack, and whether each later call of the pair is over that edge too.
 fn edge_on_stack(env: Env, names: &Names, (site, method): Pair) -> (Edge, bool) {
     let stack = agent().findings.frames.to_caller(env, names);
     let caller = stack.iter().skip(1).find(|frame| frame.is_traced).map(Frame::method).unwrap_or_default();
@@ -134,7 +135,9 @@ fn edge_on_stack(env: Env, names: &Names, (site, method): Pair) -> (Edge, bool) 
         lambda: route.lambda.map(|frame| frame.class.clone()).unwrap_or_default(),
         count: None,
     };
-    (edge, is_of_site)
+    // Any method that sets no site of its own may need a class next.
+    let is_loading = stack.iter().rev().skip(1).any(|frame| frame.name == "loadClass");
+    (edge, is_of_site && !is_loading)
 }
 
 /// `WiretapCalls.numberOfCommon`.

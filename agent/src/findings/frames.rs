@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use wiretap_history::Names;
 use wiretap_recorders::Frame;
 
-use crate::agent;
 use crate::jvm::{Env, Method};
 use crate::wiretaps::SHIM;
+use crate::{agent, mounts};
 
 /// The JVM's own limit for a stack trace.
 const DEEPEST: usize = 1024;
@@ -22,7 +22,7 @@ impl Frames {
     }
 
     pub fn whole_stack(&self, env: Env, names: &Names) -> Vec<Frame> {
-        let frames = agent().jvmti.frames(None, DEEPEST).into_iter();
+        let frames = own_frames(DEEPEST).into_iter();
         frames
             .filter_map(|(method, offset)| {
                 Some(with_line(self.describe(env, names, method)?, method, offset))
@@ -35,7 +35,7 @@ impl Frames {
         let mut stack = Vec::new();
         // Most callers are near, under the shim's own frames.
         for depth in [8, 64, DEEPEST] {
-            let frames = agent().jvmti.frames(None, depth);
+            let frames = own_frames(depth);
             stack.clear();
             for &(method, offset) in &frames {
                 match self.describe(env, names, method) {
@@ -56,6 +56,13 @@ impl Frames {
     fn describe(&self, env: Env, names: &Names, method: Method) -> Option<Frame> {
         self.0.lock().entry(method).or_insert_with(|| env.frame(|env| describe(env, names, method))).clone()
     }
+}
+
+fn own_frames(most: usize) -> Vec<(Method, i64)> {
+    if mounts::is_under_way() {
+        agent().output.skip("callers", "the JVM shows none while it mounts or unmounts a virtual thread");
+    }
+    agent().jvmti.frames(None, most)
 }
 
 fn with_line(frame: Frame, method: Method, offset: i64) -> Frame {

@@ -13,6 +13,7 @@ use wiretap_bytecode::{access, decode_utf8};
 
 use super::jni::{instance_offset, nullable};
 use super::{Env, Method, Object};
+use crate::mounts;
 
 pub struct DeclaredField {
     pub access: u16,
@@ -336,6 +337,9 @@ impl Jvmti {
 
     /// As `stack`, with each frame's offset in its bytecode, or -1 for a native method.
     pub fn frames(self, thread: Option<Object>, most: usize) -> Vec<(Method, i64)> {
+        if mounts::is_under_way() {
+            return Vec::new();
+        }
         let mut frames: Vec<sys::jvmtiFrameInfo> = Vec::with_capacity(most);
         let count = query!(self, GetStackTrace, nullable(thread), 0, most as i32, frames.as_mut_ptr());
         // SAFETY: JVMTI filled `count` frames, at most the capacity.
@@ -345,6 +349,9 @@ impl Jvmti {
 
     /// The method and offset of one of the current thread's frames, counted from the top.
     pub fn frame_at(self, depth: i32) -> Option<(Method, i64)> {
+        if mounts::is_under_way() {
+            return None;
+        }
         let mut method = ptr::null_mut();
         query!(self, GetFrameLocation, ptr::null_mut(), depth, &mut method)
             .map(|offset| (Method(method), offset))

@@ -3,10 +3,24 @@
 use std::fs;
 
 use anyhow::Result;
-use wiretap_tests::{Jdk, Program, Run, Sandbox, files_under};
+use wiretap_tests::{Case, Jdk, Program, Run, Sandbox, files_under, repository};
 
 const THREADS: usize = 1000;
 const STEPS: usize = 3000;
+
+#[test]
+fn probes_in_the_jdks_own_code_for_mounting_do_not_hang() -> Result<()> {
+    let case = Case::load(&repository().join("tests/cases/transparency/VirtualThreadMonitors.java"))?;
+    for jdk in Jdk::all().iter().filter(|jdk| jdk.release >= 21) {
+        let (sandbox, options) = (Sandbox::new(jdk)?, "ignoredprefixes=,overapproximation=/dev/null");
+        let recorders = "recorder=ReachableMethods+CallGraph";
+        sandbox.traced(&format!("{recorders},{options}"), &case.compile(jdk)?).succeed()?;
+        let edges = sandbox.lines("_wiretap/calls.tsv")?;
+        let add = edges.iter().find(|edge| edge.contains("\tVirtualThreadMonitors.add:(I)V\t"));
+        assert!(add.is_some_and(|edge| edge.ends_with("\t200")), "{add:?} on {jdk}");
+    }
+    Ok(())
+}
 
 #[test]
 fn each_call_is_counted_once_and_traced_in_its_threads_order() -> Result<()> {
