@@ -16,6 +16,8 @@ pub struct Fields {
     pub class: Global,
     virtual_class: Option<Global>,
     id: Field<i64>,
+    /// From JDK 19, where JVMTI is slow to tell a virtual thread's, and waits for any mount to end.
+    name: Option<Field<Global>>,
     /// Other JVMs may lack these, and only a serial run needs them.
     state: Option<StateFields>,
 }
@@ -23,8 +25,6 @@ pub struct Fields {
 struct StateFields {
     native_thread: Field<i64>,
     blocker: Field<Global>,
-    /// From JDK 19, where JVMTI is slow to tell a virtual thread's.
-    name: Option<Field<Global>>,
     /// From JDK 19, the object that has the status.
     holder: Option<Field<Global>>,
     status: Field<i32>,
@@ -53,7 +53,6 @@ impl StateFields {
         Some(StateFields {
             native_thread: env.field(class, c"eetop", c"J")?,
             blocker: env.field(class, c"parkBlocker", c"Ljava/lang/Object;")?,
-            name: has_holder.then(|| env.field(class, c"name", c"Ljava/lang/String;")).flatten(),
             holder: has_holder
                 .then(|| env.field(class, c"holder", c"Ljava/lang/Thread$FieldHolder;"))
                 .flatten(),
@@ -71,6 +70,7 @@ impl Fields {
             class: env.global(class),
             virtual_class: virtual_class.flatten().map(|class| env.global(class)),
             id: env.field(class, c"tid", c"J")?,
+            name: (agent.release >= 19).then(|| env.field(class, c"name", c"Ljava/lang/String;")).flatten(),
             state: if agent.serial.is_some() { Some(StateFields::find(env, class)?) } else { None },
         })
     }
@@ -127,7 +127,7 @@ impl Fields {
     }
 
     pub fn name(&self, env: Env, thread: Object) -> String {
-        let name = match self.state.as_ref().and_then(|state| state.name.as_ref()) {
+        let name = match &self.name {
             Some(field) => env.frame(|env| Some(env.string(field.get(env, thread)?))),
             None => agent().jvmti.thread_info(env, thread).map(|(name, _)| name),
         };

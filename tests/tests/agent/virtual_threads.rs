@@ -13,7 +13,7 @@ fn probes_in_the_jdks_own_code_for_mounting_do_not_hang() -> Result<()> {
     let case = Case::load(&repository().join("tests/cases/transparency/VirtualThreadMonitors.java"))?;
     for jdk in Jdk::all().iter().filter(|jdk| jdk.release >= 21) {
         let (sandbox, options) = (Sandbox::new(jdk)?, "ignoredprefixes=,overapproximation=/dev/null");
-        let recorders = "recorder=ReachableMethods+CallGraph";
+        let recorders = "recorder=ReachableMethods+CallGraph+PointsTo";
         sandbox.traced(&format!("{recorders},{options}"), &case.compile(jdk)?).succeed()?;
         let edges = sandbox.lines("_wiretap/calls.tsv")?;
         let add = edges.iter().find(|edge| edge.contains("\tVirtualThreadMonitors.add:(I)V\t"));
