@@ -4,7 +4,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard, RwLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wiretap_history::{Event, Kind, ThreadId};
 
@@ -54,6 +54,8 @@ pub struct Lanes {
     /// Whether the shared lane looks full at every event, so that `debug` sees each.
     is_watched: AtomicBool,
     state: Mutex<State>,
+    /// Shared by the threads whose events have left a lane and are not yet in the pipeline. The exit waits for them.
+    sending: RwLock<()>,
 }
 
 struct State {
@@ -152,10 +154,6 @@ impl State {
     }
 }
 
-fn deliver(delivery: Option<Delivery>) {
-    delivery.into_iter().for_each(|delivery| agent().output.pipeline.deliver(delivery));
-}
-
 impl Lanes {
     pub fn new(is_serial: bool, id_tags: Jvmti) -> Lanes {
         // SAFETY: these types are made of atomic integers.
@@ -190,6 +188,7 @@ impl Lanes {
             id_tags,
             is_watched: false.into(),
             state: Mutex::new(state),
+            sending: RwLock::default(),
         }
     }
 
@@ -280,8 +279,7 @@ impl Lanes {
         let next = agent().output.pipeline.buffer(if open.has_loan { LENT_BUFFER } else { doubled });
         let cursor = next.tags.as_ptr() as usize;
         let delivery = state.swap(java_id, next);
-        drop(state);
-        crate::replay::excused(|| deliver(delivery));
+        crate::replay::excused(|| self.deliver(state, delivery));
         cursor
     }
 
@@ -290,8 +288,7 @@ impl Lanes {
         let mut state = self.state.lock();
         if state.end_loan(java_id) {
             let delivery = state.swap(java_id, Packed::with_capacity(0));
-            drop(state);
-            deliver(delivery);
+            self.deliver(state, delivery);
         }
     }
 
@@ -314,14 +311,21 @@ impl Lanes {
             state.spare.push(open.lane);
         }
         state.tenants.leave(self.home_of(java_id));
+        self.deliver(state, delivery);
+    }
+
+    /// Unlocks `state` first, since the pipeline may be full.
+    fn deliver(&self, state: MutexGuard<State>, delivery: Option<Delivery>) {
+        let _sending = self.sending.read();
         drop(state);
-        deliver(delivery);
+        delivery.into_iter().for_each(|delivery| agent().output.pipeline.deliver(delivery));
     }
 
     /// Delivers what every lane holds, as the JVM exits. What daemon threads write afterwards is past the end.
     pub fn drain(&self) {
         let State { open, drained, era, .. } = &mut *self.state.lock();
         *drained = true;
+        drop(self.sending.write());
         for open in open.values_mut() {
             agent().output.pipeline.deliver(open.copy(era.clone()));
         }
