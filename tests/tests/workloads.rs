@@ -1,6 +1,6 @@
 //! Real programs print their checksums under each recorder, and replay to the same events.
 //!
-//! To save time, the JDKs take the recorders in rotation. `--include-ignored` runs the rest.
+//! To save time, the JDKs take the programs and the recorders in rotation. `--include-ignored` runs the rest.
 
 use std::process::ExitCode;
 
@@ -14,7 +14,8 @@ fn main() -> Result<ExitCode> {
         for (column, jdk) in Jdk::all().iter().enumerate() {
             let primary = jdk == Jdk::primary() && !workload.is_control();
             let in_rotation = Recorder::ALL[(row + 2 * column) % Recorder::ALL.len()];
-            let has_turn = !workload.is_control() || suite::on_one_jdk(row, workload.min_jdk(), jdk);
+            let has_turn = suite::on_one_jdk(row, workload.min_jdk(), jdk)
+                || !workload.is_control() && suite::on_one_jdk(row + 2, workload.min_jdk(), jdk);
             for recorder in Recorder::ALL {
                 let is_due = has_turn && recorder == in_rotation
                     || primary && recorder == [Recorder::CallGraph, Recorder::Facts][row % 2];

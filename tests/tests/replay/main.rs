@@ -21,17 +21,12 @@ use crate::recording::Recording;
 const MOST_RECORDINGS: usize = 8;
 
 fn main() -> Result<ExitCode> {
-    let mut trials = suite::case_trials("replay", check, is_in_rotation)?;
+    let mut trials = suite::case_trials("replay", check, suite::on_one_jdk)?;
     let jdk = Jdk::primary();
     trials.push(suite::trial(format!("omitted_classes_must_not_change::{jdk}"), jdk, 8, move || {
         omitted_classes_must_not_change(jdk)
     }));
     suite::run(trials)
-}
-
-/// Each case runs on two JDKs, unless `--include-ignored` asks for all.
-fn is_in_rotation(row: usize, min_jdk: u32, jdk: &Jdk) -> bool {
-    suite::on_one_jdk(row, min_jdk, jdk) || suite::on_one_jdk(row + 2, min_jdk, jdk)
 }
 
 /// JVMs take most of the time, so each replay answers several questions at once.
