@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use wiretap_explore::{Progress, Segment};
+use wiretap_explore::{Progress, Segment, Step};
 use wiretap_history::{HandOver, Reason, ThreadId};
 
 use crate::replay::policy::{Cause, Choice, Policy};
@@ -23,6 +23,8 @@ struct Course {
     segments: VecDeque<(usize, Segment)>,
     /// Whether a segment has stopped it.
     is_held: bool,
+    /// Whether it last stopped for something outside the JVM, whose timing no schedule repeats.
+    awaits_outside: bool,
     /// The count of hand-overs when it last ran.
     last_turn: u64,
 }
@@ -64,11 +66,32 @@ impl Following {
         is_cut
     }
 
+    /// The first segment that one of these threads can run, with its place.
+    fn first_listed(&self, ready: &[ThreadId], sleepers: &[ThreadId]) -> Option<(usize, Segment)> {
+        let next_of = |thread| self.courses.get(thread)?.segments.front().copied();
+        let early = sleepers.iter().filter_map(next_of).filter(|(_, segment)| segment.wakes_early);
+        ready.iter().filter_map(next_of).chain(early).min_by_key(|&(place, _)| place)
+    }
+
+    /// Whether the holder is stopped for a thread whose input is late, so that any other would jump the queue.
+    fn is_cut_in_vain(
+        &self,
+        holder: ThreadId,
+        step: Step,
+        ready: &[ThreadId],
+        sleepers: &[ThreadId],
+    ) -> bool {
+        let own = self.courses.get(&holder).and_then(|it| it.segments.iter().find(|(_, it)| it.until > step));
+        let Some(&(own, _)) = own else { return false };
+        let is_late = |(&thread, course): (&ThreadId, &Course)| {
+            thread != holder && course.awaits_outside && course.segments.front().is_some_and(|it| it.0 < own)
+        };
+        self.first_listed(ready, sleepers).is_none_or(|(place, _)| own < place)
+            && self.courses.iter().any(is_late)
+    }
+
     fn successor(&mut self, choice: &Choice, is_fair: bool) -> Option<ThreadId> {
-        let next_of = |thread| self.courses.get(thread)?.segments.front();
-        let early = choice.sleepers.iter().filter_map(next_of).filter(|(_, segment)| segment.wakes_early);
-        let listed = choice.ready.iter().filter_map(next_of).chain(early).min_by_key(|(place, _)| place);
-        listed.map(|(_, segment)| segment.thread).or_else(|| {
+        self.first_listed(choice.ready, choice.sleepers).map(|(_, segment)| segment.thread).or_else(|| {
             choice.ready.iter().copied().min_by_key(|&thread| {
                 let course = self.course(thread);
                 (course.is_held && !is_fair, course.last_turn, thread)
@@ -86,11 +109,16 @@ impl Policy for Following {
         let segments = &self.course(holder).segments;
         let is_cut = segments.iter().take_while(|(_, next)| next.until <= step).any(|(_, done)| done.is_cut);
         let is_listed = segments.back().is_some_and(|(_, last)| last.until > step);
+        let is_blocked = choice.cause == Cause::Blocked;
+        if is_cut && !is_blocked && self.is_cut_in_vain(holder, step, choice.ready, choice.sleepers) {
+            self.advance(here);
+            return None;
+        }
         // A cut stays until it has been made, as a class initialiser may put it off.
-        if !is_cut || choice.cause == Cause::Blocked {
+        if !is_cut || is_blocked {
             self.advance(here);
         }
-        if is_cut || choice.cause == Cause::Blocked {
+        if is_cut || is_blocked {
             return self.successor(choice, false);
         }
         self.yields_refused += u32::from(choice.cause == Cause::Yielded);
@@ -125,6 +153,50 @@ impl Policy for Following {
             let last_turn = self.hand_overs;
             let course = self.course(giver);
             (course.is_held, course.last_turn) = (is_held, last_turn);
+            course.awaits_outside = matches!(entry.reason, Reason::InSystemCall | Reason::Stalled);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const READER: ThreadId = 1;
+    const HOLDER: ThreadId = 2;
+    const RIVAL: ThreadId = 3;
+
+    #[test]
+    fn late_input_does_not_reorder_the_other_threads() {
+        let step = |points| Step { points, ordinal: 0 };
+        let turns = [(READER, 1), (HOLDER, 1), (READER, 2), (HOLDER, 3), (RIVAL, 2)];
+        let segments = turns.map(|(thread, points)| Segment {
+            thread,
+            until: step(points),
+            is_cut: true,
+            wakes_early: false,
+        });
+        for (reason, ready, goes_on) in [
+            (Reason::InSystemCall, &[RIVAL][..], true),
+            (Reason::InSystemCall, &[RIVAL, READER], false),
+            (Reason::Parked, &[RIVAL], false),
+        ] {
+            let mut following = Following::new(segments.into());
+            let (thread, next) = (Some(READER), Some(HOLDER));
+            following.note_hand_over(&HandOver {
+                thread,
+                point: 1,
+                ordinal: 0,
+                reason,
+                next,
+                check: 0,
+                micros: 0,
+            });
+            assert_eq!(
+                following.is_cut_in_vain(HOLDER, step(1), ready, &[]),
+                goes_on,
+                "{reason:?}, {ready:?}"
+            );
         }
     }
 }
