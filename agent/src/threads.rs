@@ -8,6 +8,7 @@ use wiretap_history::{Kind, Note, ThreadId};
 
 use crate::findings::calls;
 use crate::jvm::{Argument, Env, Field, Global, NativeCall, Object, WeakTable};
+use crate::replay::hashes;
 use crate::replay::steering::Numbering;
 use crate::{Java, agent};
 
@@ -228,7 +229,10 @@ pub fn current_number(env: Env) -> ThreadId {
 pub fn start(call: &NativeCall) -> i64 {
     let (env, agent, child) = (call.env, agent(), call.receiver());
     match (agent.java.get(), &agent.serial) {
-        (None, _) => _ = call.proceed(),
+        (None, _) => {
+            hashes::before_early_thread(env);
+            call.proceed();
+        }
         (Some(_), Some(serial)) => serial.scheduler.fork(env, child, || _ = call.proceed()),
         (Some(java), None) => {
             let number = agent.thread_numbers.assign(env, child);

@@ -251,6 +251,15 @@ fn steered<T>(env: Env, hash: i32, work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// Runs before the JDK starts a thread of its own, while classes still get their hashes from the thread that links them.
+///
+/// The finalizer would race the main thread to link `VM`, and so shift the hashes of the next hundred classes.
+pub fn before_early_thread(env: Env) {
+    if agent().plan.serves_as_of(2) {
+        env.find_class(if agent().release >= 9 { c"jdk/internal/misc/VM" } else { c"sun/misc/VM" });
+    }
+}
+
 /// Runs for each class that is loaded.
 pub fn class_loaded(env: Env, class: Object) {
     serial().hashes.settle_class(env, class, true);

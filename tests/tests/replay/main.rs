@@ -6,6 +6,7 @@
 
 mod classes;
 mod recording;
+mod start_up;
 mod surroundings;
 mod witness;
 
@@ -26,6 +27,7 @@ fn main() -> Result<ExitCode> {
     trials.push(suite::trial(format!("omitted_classes_must_not_change::{jdk}"), jdk, 8, move || {
         omitted_classes_must_not_change(jdk)
     }));
+    trials.extend(start_up::trials());
     suite::run(trials)
 }
 

@@ -7,12 +7,13 @@ use std::cell::Cell;
 use std::ffi::{CStr, CString, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 use std::{io, slice};
 
 use super::function::{Data, Function, Output, Returns, Role};
 use super::{functions, imports};
 use crate::jvm::guarded;
+use crate::platform::library_path;
 use crate::replay::system;
 
 const WORDS: usize = 7;
@@ -181,7 +182,13 @@ impl<'c> Call<'c> {
 
     /// For `Agent_OnAttach`, the library that has it and its options.
     pub fn agent(&self) -> (&'c CStr, &'c CStr) {
-        (super::super::library_path(self.original).unwrap_or_default(), self.text(1).unwrap_or_default())
+        (library_path(self.original).unwrap_or_default(), self.text(1).unwrap_or_default())
+    }
+
+    /// Whether the call is about the file that this agent was loaded from.
+    pub fn names_the_agent(&self) -> bool {
+        static OWN: LazyLock<Option<&CStr>> = LazyLock::new(|| library_path(handle as *const () as usize));
+        self.path().zip(*OWN).is_some_and(|(path, own)| path.as_os_str().as_bytes() == own.to_bytes())
     }
 
     /// The same call without some of the flags of `open`.

@@ -74,6 +74,8 @@ pub fn handle(call: Call) -> Outcome {
         Role::FreeAddresses if is_replay => call.success(0),
         Role::FreeAddresses => call.proceed(),
         Role::Unmap => mappings::unmap(call),
+        // JDK 8 and 11 load the agent again to compile a call of a wrapper. A kept copy would be a second agent.
+        _ if call.caller == Caller::Vm && call.names_the_agent() => call.proceed(),
         _ => {
             match is_ordered(&call).then(|| Vm::with_current_env(|env| ordered::call(env, call))).flatten() {
                 Some(outcome) => outcome,
