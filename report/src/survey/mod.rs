@@ -92,6 +92,7 @@ impl Survey {
             follower: CallFollower::default(),
             picked: Box::new([[0; PIECE]; 2]),
             thread: 0,
+            is_asleep: false,
             index: 0,
             position: Position::default(),
             stride,
@@ -116,6 +117,8 @@ struct Surveyor<'a> {
     /// Room for the places of a piece's entries, and of its rare events.
     picked: Box<[[u16; PIECE]; 2]>,
     thread: ThreadId,
+    /// Whether its latest event called `sleep`. If no other thread runs meanwhile, nothing else shows the hand-over.
+    is_asleep: bool,
     index: u64,
     position: Position,
     stride: u64,
@@ -130,9 +133,14 @@ impl Surveyor<'_> {
             if self.index > 0 && self.survey.samples.len() < 2 * SAMPLES as usize {
                 self.charge(0);
             }
+            self.is_asleep = false;
             self.hand_to(thread)?;
         }
         while !events.is_empty() {
+            if std::mem::take(&mut self.is_asleep) {
+                self.turns.expect_sleep();
+                self.hand_to(thread)?;
+            }
             let length = events.len().min(PIECE).min((self.next_sample - self.index) as usize);
             let (piece, rest) = events.split_at(length);
             self.take(piece);
@@ -187,12 +195,9 @@ impl Surveyor<'_> {
 
         let weight = self.survey.events - std::mem::replace(&mut self.events_sampled, self.survey.events);
         self.charge(weight);
-        // A lone thread's sleep changes neither thread nor point, and the time would go to whatever came next.
         let callee = |strand: &Strand| frames::callee(&strand.stack, &self.survey.names);
         let strand = self.survey.strands.get(&self.thread).filter(|_| self.stride == 1);
-        if strand.and_then(callee).is_some_and(|callee| callee.ends_with(".sleep")) {
-            self.turns.expect_sleep();
-        }
+        self.is_asleep = strand.and_then(callee).is_some_and(|callee| callee.ends_with(".sleep"));
         self.hand_to(self.thread)
     }
 

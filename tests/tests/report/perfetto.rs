@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use anyhow::{Result, ensure};
-use wiretap_tests::Run;
+use wiretap_tests::{Jdk, Run, Sandbox, marked_line};
 
 use crate::{MARKUP, deadlocked};
 
@@ -87,6 +87,25 @@ fn slices_nest_on_their_threads_tracks() -> Result<()> {
         ["main: Diners.main > Diners.eat", "main: waiting", "ada: blocked", "bob: Deadlock", &uncaught]
     {
         ensure!(seen.contains(slice), "no {slice} in {seen:#?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn overlapping_sleeps_each_have_their_line() -> Result<()> {
+    const SLEEPERS: &str = "report/Sleepers";
+    let (sandbox, sleepers) = Sandbox::with_program(Jdk::primary(), SLEEPERS)?;
+    sandbox.traced("", &sleepers).succeed()?;
+    sandbox.tools(&["export", "--format", "perfetto", "--out", "run.pftrace"]).succeed()?;
+    let trace = fs::read(sandbox.path("run.pftrace"))?;
+
+    let trace = Message::parse(&trace);
+    let events = trace.bytes(1).filter_map(|packet| Message::parse(packet).message(11));
+    let arguments: Vec<_> = events.flat_map(|event| Vec::from_iter(event.bytes(4))).collect();
+    let values: Vec<_> = arguments.into_iter().map(|argument| Message::parse(argument).text(6)).collect();
+    for mark in ["first", "second", "third", "fourth"] {
+        let place = format!("Sleepers.java:{})", marked_line(SLEEPERS, mark)?);
+        ensure!(values.iter().any(|it| it.ends_with(&place)), "no {place} in {values:?}");
     }
     Ok(())
 }
