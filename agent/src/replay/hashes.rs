@@ -255,8 +255,9 @@ fn steered<T>(env: Env, hash: i32, work: impl FnOnce() -> T) -> T {
 ///
 /// The finalizer would race the main thread to link `VM`, and so shift the hashes of the next hundred classes.
 pub fn before_early_thread(env: Env) {
-    if agent().plan.serves_as_of(2) {
-        env.find_class(if agent().release >= 9 { c"jdk/internal/misc/VM" } else { c"sun/misc/VM" });
+    let agent = agent();
+    if agent.serial.is_some() && agent.plan.revision >= 2 {
+        env.find_class(if agent.release >= 9 { c"jdk/internal/misc/VM" } else { c"sun/misc/VM" });
     }
 }
 
