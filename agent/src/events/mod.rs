@@ -30,7 +30,7 @@ pub fn shut_latch(_: &NativeCall) -> i64 {
     const DEPTH_OF_METHOD: i32 = 3;
     const LENGTH_OF_CALL: i64 = 3;
     if let Some(hotspot) = &agent().hotspot
-        && let Some((method, call)) = agent().jvmti.frame_at(DEPTH_OF_METHOD)
+        && let Some((method, call)) = mounts::between(|| agent().jvmti.frame_at(DEPTH_OF_METHOD))
     {
         hotspot.shut_latch(method, (call + LENGTH_OF_CALL) as u16);
     }

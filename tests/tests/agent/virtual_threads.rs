@@ -23,6 +23,20 @@ fn probes_in_the_jdks_own_code_for_mounting_do_not_hang() -> Result<()> {
 }
 
 #[test]
+fn a_probe_does_not_wait_for_an_unmount_that_its_thread_holds_up() -> Result<()> {
+    for jdk in Jdk::all().iter().filter(|jdk| (21..25).contains(&jdk.release)) {
+        let (sandbox, mut program) = Sandbox::with_program(jdk, "HeldUnmount")?;
+        program.jvm_options.push("--add-opens=java.base/java.lang=ALL-UNNAMED".into());
+        sandbox.traced("recorder=ReachableMethods+CallGraph,ignoredprefixes=", &program).succeed()?;
+        let edges = sandbox.lines("_wiretap/calls.tsv")?;
+        let is_call =
+            |edge: &String| edge.starts_with("HeldUnmount.main:") && edge.contains("HeldUnmount.inside:");
+        assert!(edges.iter().any(is_call), "on {jdk}");
+    }
+    Ok(())
+}
+
+#[test]
 fn each_call_is_counted_once_and_traced_in_its_threads_order() -> Result<()> {
     for jdk in Jdk::all().iter().filter(|jdk| jdk.release >= 21) {
         let sandbox = Sandbox::new(jdk)?;
