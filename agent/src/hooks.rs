@@ -131,7 +131,7 @@ const HOOKS: &[(&str, &str, Need, Handler)] = &[
 impl Need {
     fn holds(self, agent: &Agent) -> bool {
         match self {
-            Since(release) => agent.release >= release,
+            Since(release) => agent.plan.release >= release,
             Serial => agent.serial.is_some(),
             Explored => agent.serial.as_ref().is_some_and(|serial| serial.has_virtual_time),
             Served => agent.plan.serves_inputs,

@@ -41,8 +41,6 @@ const FAILED: i32 = 125;
 struct Agent {
     vm: Vm,
     jvmti: Jvmti,
-    /// The JDK's feature release.
-    release: u32,
     /// A second environment, for patching the JDK. Only it can retransform, so that another agent's
     /// retransformation does not bring the program's classes back to be rewritten again.
     jdk_patcher: Jvmti,

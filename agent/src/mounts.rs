@@ -23,7 +23,7 @@ thread_local! {
 }
 
 pub fn have_probes(agent: &Agent) -> bool {
-    (21..25).contains(&agent.release) && agent.plan.selection.traces_jdk()
+    (21..25).contains(&agent.plan.release) && agent.plan.selection.traces_jdk()
 }
 
 /// Wraps `VirtualThread.notifyJvmtiMount` and `notifyJvmtiUnmount`.

@@ -159,7 +159,7 @@ pub struct Shim {
 impl Shim {
     pub fn define(env: Env, threads: &threads::Fields) -> Result<Shim> {
         let define = |class: &ShimClass| {
-            let defined = env.define_class(&adapt(class.bytes, agent().release)?);
+            let defined = env.define_class(&adapt(class.bytes, agent().plan.release)?);
             Ok(env.global(defined.context("the JVM refused the shim")?))
         };
         let classes = CLASSES.iter().map(|class| (class.needed)().then(|| define(class)).transpose());

@@ -96,6 +96,7 @@ fn try_load(vm: Vm, options: &[u8], added: &'static [Registration]) -> Result<()
         points: is_serial.then_some(header.points),
         serves_inputs: is_serial && header.inputs == InputScope::Served,
         revision: header.revision,
+        release,
     };
     let plan = debug::with_needed_probes(plan, &options)?;
     let has_lanes = plan.kinds.intersects(Kinds::HISTORY) || plan.has_labels();
@@ -121,7 +122,6 @@ fn try_load(vm: Vm, options: &[u8], added: &'static [Registration]) -> Result<()
         generated: classes::GeneratedNames::default(),
         findings: Findings::new(plan.wanted),
         jvmti,
-        release,
         jdk_patcher,
         hotspot,
         plan,

@@ -48,7 +48,7 @@ pub enum Status {
 impl StateFields {
     fn find(env: Env, class: Object) -> Option<StateFields> {
         // A failed lookup throws, which would load classes and show in the JVM's logs.
-        let release = agent().release;
+        let release = agent().plan.release;
         let has_holder = release >= 19;
         let status_class = if has_holder { env.find_class(c"java/lang/Thread$FieldHolder")? } else { class };
         Some(StateFields {
@@ -66,12 +66,15 @@ impl StateFields {
 impl Fields {
     pub fn find(env: Env) -> Option<Fields> {
         let (agent, class) = (agent(), env.find_class(c"java/lang/Thread")?);
-        let virtual_class = (agent.release >= 19).then(|| env.find_class(c"java/lang/BaseVirtualThread"));
+        let virtual_class =
+            (agent.plan.release >= 19).then(|| env.find_class(c"java/lang/BaseVirtualThread"));
         Some(Fields {
             class: env.global(class),
             virtual_class: virtual_class.flatten().map(|class| env.global(class)),
             id: env.field(class, c"tid", c"J")?,
-            name: (agent.release >= 19).then(|| env.field(class, c"name", c"Ljava/lang/String;")).flatten(),
+            name: (agent.plan.release >= 19)
+                .then(|| env.field(class, c"name", c"Ljava/lang/String;"))
+                .flatten(),
             state: if agent.serial.is_some() { Some(StateFields::find(env, class)?) } else { None },
         })
     }
@@ -90,7 +93,7 @@ impl Fields {
 
     /// Changes the id that the next new thread gets.
     pub fn change_next_id(&self, env: Env, change: impl FnOnce(i64) -> i64) -> Option<()> {
-        if agent().release >= 19 {
+        if agent().plan.release >= 19 {
             let address =
                 env.static_method(self.class.get(), c"getNextThreadIdOffset", c"()J")?.call_long(env, [])?;
             agent().hotspot().change_thread_id_counter(address, change);

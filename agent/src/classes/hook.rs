@@ -45,7 +45,7 @@ pub fn loading(jvmti: Jvmti, name: Option<&[u8]>, definition: Definition) -> Opt
         // Since JDK 24, a class from the JVM's archive may come linked to a method as it was before it was patched.
         // The archive is not used for a class that this hook has returned.
         let must_unshare =
-            || agent.release >= 24 && loader.is_none() && jdk::calls_patched(agent.plan, &file);
+            || agent.plan.release >= 24 && loader.is_none() && jdk::calls_patched(agent.plan, &file);
         return rewrite(definition, &file, None).or_else(|| must_unshare().then(|| bytes.to_vec()));
     }
     let name = name?;

@@ -49,7 +49,7 @@ impl Origins {
                 c"parent",
                 c"Ljava/lang/ClassLoader;",
             )?,
-            module_name: if agent().release >= 9 { Some(module_name()?) } else { None },
+            module_name: if agent().plan.release >= 9 { Some(module_name()?) } else { None },
             loaders_seen: Mutex::new(0),
         })
     }

@@ -37,7 +37,7 @@ fn array_layout(element: u8) -> i64 {
     let start = match (is_on(c"UseCompactObjectHeaders"), is_on(c"UseCompressedClassPointers")) {
         (true, _) => 12,
         (_, true) => 16,
-        _ if agent().release >= TIGHT_ARRAYS => 20,
+        _ if agent().plan.release >= TIGHT_ARRAYS => 20,
         _ => 24,
     };
     start << 8 | scale

@@ -89,8 +89,11 @@ fn raise_again(env: Env, signal: i32) {
     if let Some(token) = serial().scheduler.token().filter(|_| ENDING_SIGNALS.contains(&signal)) {
         deadlock::stop_at_cycle(env, &token);
     }
-    let class =
-        env.find_class(if agent().release == 8 { c"sun/misc/Signal" } else { c"jdk/internal/misc/Signal" });
+    let class = env.find_class(if agent().plan.release == 8 {
+        c"sun/misc/Signal"
+    } else {
+        c"jdk/internal/misc/Signal"
+    });
     let dispatch = class.and_then(|class| env.static_method(class, c"dispatch", c"(I)V"));
     dispatch.expect("the JDK dispatches signals").call(env, [Argument::Int(signal)]);
 }

@@ -98,7 +98,7 @@ pub fn wait(call: &NativeCall) -> i64 {
     };
     java.shim.emit_for_monitor(env, Kind::Wait, monitor);
     traps::visit(env, &Place::Wait, monitor);
-    let may_unmount = agent.release >= 24
+    let may_unmount = agent.plan.release >= 24
         && agent.serial.is_none()
         && agent.jvmti.current_thread(env).is_some_and(|thread| java.threads.is_virtual(env, thread));
     if may_unmount {
@@ -171,7 +171,7 @@ pub fn sleep(call: &NativeCall) -> i64 {
         return call.proceed();
     };
     if !is_interrupted(env, &mut turn) {
-        let time = if agent().release >= 21 {
+        let time = if agent().plan.release >= 21 {
             Duration::from_nanos(time as u64)
         } else {
             Duration::from_millis(time as u64)

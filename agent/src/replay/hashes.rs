@@ -257,7 +257,7 @@ fn steered<T>(env: Env, hash: i32, work: impl FnOnce() -> T) -> T {
 pub fn before_early_thread(env: Env) {
     let agent = agent();
     if agent.serial.is_some() && agent.plan.revision >= 2 {
-        env.find_class(if agent.release >= 9 { c"jdk/internal/misc/VM" } else { c"sun/misc/VM" });
+        env.find_class(if agent.plan.release >= 9 { c"jdk/internal/misc/VM" } else { c"sun/misc/VM" });
     }
 }
 

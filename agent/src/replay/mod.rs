@@ -135,7 +135,7 @@ impl Serial {
     }
 
     pub fn start(&self, env: Env, main: Object) -> Result<()> {
-        if agent().release >= 21 {
+        if agent().plan.release >= 21 {
             back_virtual_threads_by_os_threads(env)
                 .context("cannot give virtual threads threads of their own")?;
         }

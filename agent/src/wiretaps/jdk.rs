@@ -20,6 +20,8 @@ struct Patch {
     on_return: Option<(&'static [u8], Probe)>,
     /// Whether `on_return` runs for exceptions too.
     finally: bool,
+    /// Whether its calls of `lock` are kept from parking.
+    seizes_locks: bool,
 }
 
 const THIS: &[u8] = &[op::ALOAD_0];
@@ -32,6 +34,7 @@ const SCHEDULED: Patch = Patch {
     on_entry: &[],
     on_return: None,
     finally: false,
+    seizes_locks: false,
 };
 const PAUSED: Patch = Patch {
     on_entry: &[(&[], Probe::Headroom), (&[], Probe::Pause)],
@@ -106,6 +109,16 @@ const PATCHES: &[Patch] = &[
     Patch { class: REFERENCES[0], ..REFERENCE },
     Patch { class: REFERENCES[1], ..REFERENCE },
     Patch { class: REFERENCES[2], ..REFERENCE },
+    // Other releases guard a queue with a monitor. A traced JDK would show the probe's calls.
+    Patch {
+        class: "java/lang/ref/ReferenceQueue",
+        method: b"poll",
+        needed: |plan| {
+            plan.points.is_some() && (19..24).contains(&plan.release) && !plan.selection.traces_jdk()
+        },
+        seizes_locks: true,
+        ..SCHEDULED
+    },
     Patch { class: "sun/misc/Signal", ..SIGNAL },
     Patch { class: "jdk/internal/misc/Signal", ..SIGNAL },
     Patch { class: JOIN.class, method: b"<init>", on_return: Some((THIS, Probe::ThreadMade)), ..SERVED },
@@ -215,6 +228,12 @@ pub fn patch(plan: Plan, bytes: &[u8]) -> Result<Vec<u8>> {
             }
             if patch.finally {
                 splice.on_throw(exit);
+            }
+        }
+        for call in instructions.iter().filter(|it| patch.seizes_locks && it.opcode == op::INVOKEVIRTUAL) {
+            if file.pool.member_ref(call.constant())?.name == b"lock" {
+                splice.before(call.offset, assembler.begin(&[op::DUP, op::DUP]).call(Probe::SeizeLock)?);
+                splice.after(call.offset, assembler.begin(&[]).call(Probe::LeaveSeizedLock)?);
             }
         }
         assembler.rewriter.splice(index, &code, &instructions, &splice)?;

@@ -43,6 +43,8 @@ pub struct Plan {
     pub serves_inputs: bool,
     /// Which corrections the run has, of those that change a run.
     pub revision: u32,
+    /// The JDK's feature release.
+    pub release: u32,
     /// The findings to make.
     pub wanted: Wanted,
     pub wiretappers: Wiretappers,

@@ -5,8 +5,8 @@
 //! directory. That is also where temporary files go, and where each subprocess of a case leaves a mark.
 
 mod classes;
+mod housekeeping;
 mod recording;
-mod start_up;
 mod surroundings;
 mod witness;
 
@@ -27,7 +27,7 @@ fn main() -> Result<ExitCode> {
     trials.push(suite::trial(format!("omitted_classes_must_not_change::{jdk}"), jdk, 8, move || {
         omitted_classes_must_not_change(jdk)
     }));
-    trials.extend(start_up::trials());
+    trials.extend(housekeeping::trials());
     suite::run(trials)
 }
 

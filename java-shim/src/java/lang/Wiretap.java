@@ -3,6 +3,7 @@ package java.lang;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WiretapTicket;
 import java.lang.reflect.Array;
+import java.util.concurrent.locks.ReentrantLock;
 import wiretap.jdk.DontInline;
 import wiretap.jdk.ForceInline;
 import wiretap.jdk.Hidden;
@@ -506,6 +507,22 @@ public final class Wiretap {
   public static void enqueues(Object receiver) {
     WiretapTicket ticket = WiretapTicket.of(receiver);
     if (ticket != null) ticket.revoke();
+  }
+
+  /**
+   * Takes a reference queue's lock ahead of {@code poll}. The JVM's unscheduled threads hold it now and then, and
+   * parking for them would be a hand-over that no replay repeats.
+   */
+  @Hidden
+  public static void seizeLock(Object lock) {
+    // This gives up after seconds, in case the holder needs the turn.
+    for (int tries = 0; tries < 1 << 30 && !((ReentrantLock) lock).tryLock(); tries++) {}
+  }
+
+  /** Leaves only the hold that {@code poll} has taken since. */
+  @Hidden
+  public static void leaveSeizedLock(Object lock) {
+    if (((ReentrantLock) lock).getHoldCount() > 1) ((ReentrantLock) lock).unlock();
   }
 
   /** Until the matching {@link #unpause}, nothing that this thread does is counted or logged. */
