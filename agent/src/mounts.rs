@@ -45,7 +45,7 @@ pub fn ends(call: &NativeCall) -> i64 {
 }
 
 /// Whether the current thread has no stack to show: it is in the middle of one, or has given up waiting for another's.
-pub fn hide_stack() -> bool {
+pub fn is_stack_hidden() -> bool {
     is_under_way() || HAS_GIVEN_UP.get()
 }
 

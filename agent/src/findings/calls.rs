@@ -106,7 +106,7 @@ fn direct_edge(names: &Names, (site, method): Pair) -> Option<Edge> {
     let expected = [class.name(), class.text(caller.name), class.text(caller.descriptor)].map(str::as_bytes);
     let found = agent.jvmti.frame_at(DEPTH_OF_CALLER).and_then(|(it, _)| agent.hotspot().method_name(it));
     let is_direct = class.text(target.name) == callee_class.text(callee.name)
-        && found.map_or(mounts::hide_stack(), |it| [it.class, it.name, it.descriptor] == expected);
+        && found.map_or(mounts::is_stack_hidden(), |it| [it.class, it.name, it.descriptor] == expected);
     is_direct.then(|| {
         let Place { method: caller, offset, line, subject: target } = place(names, site);
         Edge { caller, offset, line, target, callee: method_name(names, method), ..Edge::default() }

@@ -59,7 +59,7 @@ impl Frames {
 }
 
 fn own_frames(most: usize) -> Vec<(Method, i64)> {
-    if mounts::hide_stack() {
+    if mounts::is_stack_hidden() {
         agent().output.skip("callers", "the JVM shows none while it mounts or unmounts a virtual thread");
     }
     agent().jvmti.frames(None, most)

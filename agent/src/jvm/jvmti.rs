@@ -337,7 +337,7 @@ impl Jvmti {
 
     /// As `stack`, with each frame's offset in its bytecode, or -1 for a native method.
     pub fn frames(self, thread: Option<Object>, most: usize) -> Vec<(Method, i64)> {
-        if mounts::hide_stack() {
+        if mounts::is_stack_hidden() {
             return Vec::new();
         }
         let mut frames: Vec<sys::jvmtiFrameInfo> = Vec::with_capacity(most);
@@ -349,7 +349,7 @@ impl Jvmti {
 
     /// The method and offset of one of the current thread's frames, counted from the top.
     pub fn frame_at(self, depth: i32) -> Option<(Method, i64)> {
-        if mounts::hide_stack() {
+        if mounts::is_stack_hidden() {
             return None;
         }
         let mut method = ptr::null_mut();
